@@ -1,0 +1,92 @@
+"""From what an agent sent to what it does: calls, or speech."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from turn_envs.core.call_forms import MAX_CALLS, call_from_json, find_calls
+from turn_envs.core.errors import InvalidAction
+from turn_envs.core.reasoning import without_reasoning
+from turn_envs.core.tools import Call, Toolbox
+
+MAX_ACTION_LENGTH = 100_000
+_MAX_DEPTH = 32
+_TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+class Action(NamedTuple):
+    """An action as understood. With `calls`, `text` is what stood beside them; without, it is speech."""
+
+    text: str
+    calls: Sequence[Call] = ()
+    call_ids: Sequence[object] = ()  # the ids that an assistant message gave its calls
+    invalid: str = ""
+
+
+def parse_action(action: object, tools: Toolbox, shorthand: Callable[[str], Sequence[Call]]) -> Action:
+    """Never raises: what can't be understood comes back with the reason in `invalid`."""
+    text = ""
+    try:
+        raw, entries = (action, []) if isinstance(action, str) else _unpack(action)
+        _check_length(len(raw))
+        text = without_reasoning(raw.encode(errors="replace").decode())  # no server takes a lone surrogate
+        if entries:
+            calls, beside = [call_from_json(entry) for entry in entries], text
+        else:
+            calls, beside = find_calls(text, tools)
+        if not calls and not beside:
+            raise InvalidAction("The action was empty, or held nothing but reasoning. Call a tool or say something.")
+        if not calls and (short := shorthand(beside)):
+            calls, beside = list(short), ""
+        _check_calls(calls, tools, len(text) if entries else 0)
+        return Action(beside, calls, [entry.get("id") for entry in entries])
+    except InvalidAction as error:
+        return Action(text, invalid=str(error).encode(errors="replace").decode())
+
+
+def _unpack(message: Any) -> tuple[str, list[Any]]:
+    if hasattr(message, "model_dump"):
+        message = message.model_dump(warnings=False)
+    if not isinstance(message, Mapping):
+        raise InvalidAction(f"An action is text or an assistant message, not {type(message).__name__}.")
+    content = message.get("content") or message.get("refusal") or ""
+    if isinstance(content, list):
+        parts = [part for part in content if isinstance(part, Mapping) and part.get("type") == "text"]
+        content = "".join(str(part.get("text") or "") for part in parts)
+    entries = message.get("tool_calls") or []
+    if not isinstance(content, str) or not isinstance(entries, list | tuple):
+        raise InvalidAction('An assistant message has text as its "content" and a list as its "tool_calls".')
+    return content, [entry.model_dump(warnings=False) if hasattr(entry, "model_dump") else entry for entry in entries]
+
+
+def _check_length(length: int) -> None:
+    if length > MAX_ACTION_LENGTH:
+        raise InvalidAction(f"The action has {length:,} characters. Keep it within {MAX_ACTION_LENGTH:,}.")
+
+
+def _check_calls(calls: Sequence[Call], tools: Toolbox, length: int) -> None:
+    """What passes here can be written into `messages` and sent to a server."""
+    if len(calls) > MAX_CALLS:
+        raise InvalidAction(f"One action may hold at most {MAX_CALLS} tool calls. Send the rest in the next.")
+    for call in calls:
+        if not _TOOL_NAME.fullmatch(call.name):
+            tools.bind(call)
+        try:
+            _check_nesting(call.arguments, _MAX_DEPTH)
+            written = json.dumps(call.arguments, ensure_ascii=False, allow_nan=False)
+            written.encode()
+        except (TypeError, ValueError):
+            raise InvalidAction(f"The arguments of {call.name} must be plain JSON values in valid Unicode.") from None
+        length += len(written)
+    _check_length(length)
+
+
+def _check_nesting(value: object, room: int) -> None:
+    if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
+        raise TypeError
+    if isinstance(value, dict | list | tuple):
+        if not room:
+            raise InvalidAction(f"The arguments are nested more than {_MAX_DEPTH} deep.")
+        for inner in value.values() if isinstance(value, dict) else value:
+            _check_nesting(inner, room - 1)

@@ -1,0 +1,29 @@
+"""Removing a model's private reasoning from what it wrote."""
+
+import re
+
+_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>|\[(/?)THINK\]", re.IGNORECASE)
+_HARMONY_ANALYSIS = re.compile(
+    r"<\|channel\|>analysis<\|message\|>.*?(?:<\|end\|>|(?=<\|start\|>|<\|channel\|>)|\Z)"
+    r"|\Aanalysis.*?assistant(?:final|(?=commentary))",  # the same, decoded without its special tokens
+    re.DOTALL,
+)
+
+
+def without_reasoning(text: str) -> str:
+    """An unclosed tag hides the rest. A lone closing tag hides all before it: the chat template opened it."""
+    if "analysis" in text:
+        text = _HARMONY_ANALYSIS.sub("", text)
+    kept: list[str] = []
+    start: int | None = 0
+    for tag in _TAG.finditer(text):
+        if tag[1] or tag[2]:
+            if start is not None:
+                kept.clear()
+            start = tag.end()
+        elif start is not None:
+            kept.append(text[start : tag.start()])
+            start = None
+    if start is not None:
+        kept.append(text[start:])
+    return "".join(kept).strip()

@@ -1,0 +1,54 @@
+"""Seeded random streams, and the division into train and test."""
+
+import random
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, TypeVar
+
+T = TypeVar("T")
+Split = Literal["train", "test"]
+
+
+class Stream:
+    """Random draws fixed by a key.
+
+    Everything derives from `Random.random`, the one method whose results Python keeps the same across versions.
+    """
+
+    def __init__(self, *key: object) -> None:
+        self.random = random.Random("/".join(map(str, key))).random
+
+    def chance(self, probability: float) -> bool:
+        return self.random() < probability
+
+    def integer(self, low: int, high: int) -> int:
+        """Both ends are included."""
+        return low + int(self.random() * (high - low + 1))
+
+    def digits(self, count: int) -> str:
+        return str(self.integer(10 ** (count - 1), 10**count - 1))
+
+    def pick(self, choices: Sequence[T]) -> T:
+        return choices[int(self.random() * len(choices))]
+
+    def weighted(self, weights: Mapping[T, float]) -> T:
+        point = self.random() * sum(weights.values())
+        for choice, weight in weights.items():
+            point -= weight
+            if point < 0:
+                return choice
+        return next(iter(weights))
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        draw = self.random
+        return sorted(items, key=lambda _: draw())
+
+
+def held_out(key: str) -> bool:
+    """Whether `key` is among the fifth of all keys that only the test split may use."""
+    return zlib.crc32(key.encode()) % 5 == 0
+
+
+def wordings_for(split: Split, wordings: Sequence[T]) -> Sequence[T]:
+    """The last quarter of a list of wordings appears only in the test split."""
+    return wordings if split == "test" else wordings[: len(wordings) - len(wordings) // 4]

@@ -1,0 +1,144 @@
+"""Tools: typed functions, with schemas taken from their signatures and docstrings."""
+
+import difflib
+import inspect
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar, get_type_hints, overload
+
+import docstring_parser
+import msgspec
+
+from turn_envs.core.errors import InvalidAction
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Call(NamedTuple):
+    """A tool's name and arguments. `str(call)` is the action that makes it."""
+
+    name: str
+    arguments: dict[str, Any]
+
+    def __str__(self) -> str:
+        body = json.dumps({"name": self.name, "arguments": self.arguments})
+        return f"<tool_call>{body}</tool_call>"
+
+
+@overload
+def tool(function: Function, /) -> Function: ...
+@overload
+def tool(*, writes: bool = False, derived: Iterable[str] = ()) -> Callable[[Function], Function]: ...
+def tool(function: Any = None, /, *, writes: bool = False, derived: Iterable[str] = ()) -> Any:
+    """Mark a function or method as a tool.
+
+    Its first parameter is what it acts on; the agent supplies the others. It returns text or anything that JSON can
+    hold, and raises `ToolError` to refuse.
+
+    Args:
+        writes: Whether it changes the world.
+        derived: Parameters whose values an agent works out or words itself. `check` requires that every other value
+            which the expert passes has been shown to it.
+    """
+
+    def mark(marked: Any) -> Any:
+        marked.as_tool = Tool.of(marked, writes, frozenset(derived))
+        return marked
+
+    return mark(function) if function else mark
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    function: Callable[..., Any]
+    description: str
+    parameters: dict[str, Any]
+    types: dict[str, Any]
+    writes: bool
+    derived: frozenset[str]
+
+    @classmethod
+    def of(cls, function: Callable[..., Any], writes: bool, derived: frozenset[str]) -> "Tool":
+        name = function.__name__
+        doc = docstring_parser.parse(inspect.getdoc(function) or "")
+        if not doc.description:
+            raise TypeError(f"The tool {name} needs a docstring: it is the description that the agent reads.")
+        notes = {entry.arg_name: entry.description for entry in doc.params}
+        supplied = list(inspect.signature(function).parameters.values())[1:]
+        if untyped := [parameter.name for parameter in supplied if parameter.annotation is parameter.empty]:
+            raise TypeError(f"The tool {name} needs a type annotation on {', '.join(untyped)}.")
+        hints = get_type_hints(function, include_extras=True)
+        types = {parameter.name: hints[parameter.name] for parameter in supplied}
+        schemas, definitions = msgspec.json.schema_components(list(types.values()))
+        properties = {key: dict(schema) for key, schema in zip(types, schemas, strict=True)}
+        for key, schema in properties.items():
+            if all(isinstance(choice, str) for choice in schema.get("enum", [None])):
+                schema["type"] = "string"  # several chat templates need a type beside the choices
+            if note := notes.get(key):
+                schema["description"] = " ".join(note.split())
+        parameters = {
+            "type": "object",
+            "properties": properties,
+            "required": [parameter.name for parameter in supplied if parameter.default is parameter.empty],
+            **({"$defs": definitions} if definitions else {}),
+        }
+        return cls(name, function, " ".join(doc.description.split()), parameters, types, writes, derived)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        function = {"name": self.name, "description": self.description, "parameters": self.parameters}
+        return {"type": "function", "function": function}
+
+    def bind(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The arguments as the function's own types, or `InvalidAction`."""
+        if unknown := [key[:60] for key in arguments if key not in self.types]:
+            raise InvalidAction(f"{self.name} has no argument {unknown[0]!r}. {self._usage}")
+        if missing := [key for key in self.parameters["required"] if key not in arguments]:
+            raise InvalidAction(f"{self.name} is missing {', '.join(missing)}. {self._usage}")
+        bound = {}
+        for key, value in arguments.items():
+            try:
+                bound[key] = msgspec.convert(value, self.types[key])
+            except msgspec.ValidationError as error:
+                wanted = {k: v for k, v in self.parameters["properties"][key].items() if k != "description"}
+                problem = f"{str(error)[:200]}. It must fit {json.dumps(wanted)}"
+                raise InvalidAction(f"The argument {key} of {self.name} is wrong: {problem}.") from None
+        return bound
+
+    @property
+    def _usage(self) -> str:
+        return f"Its arguments are: {', '.join(self.types)}." if self.types else "It takes no arguments."
+
+
+class Toolbox(dict[str, Tool]):
+    """A task's tools by name."""
+
+    @classmethod
+    def of(cls, candidates: Iterable[Any]) -> "Toolbox":
+        """The tools among `candidates`, in their order."""
+        return cls((each.as_tool.name, each.as_tool) for each in candidates if hasattr(each, "as_tool"))
+
+    def bind(self, call: Call) -> Call:
+        if call.name in self:
+            return Call(call.name, self[call.name].bind(call.arguments))
+        name = call.name[:60]
+        close = difflib.get_close_matches(name, self, n=1)
+        hint = f" Did you mean {close[0]}?" if close else ""
+        raise InvalidAction(f"There is no tool named {name!r}.{hint} The tools are: {', '.join(self)}.")
+
+
+def speaking_tool() -> Tool:
+    """The tool that an adapter offers where speech has to be a call. Its `message` is the action to step with."""
+
+    @tool(derived=["message"])
+    def send_message(_: object, message: str) -> str:
+        """Say something to the person you are talking with, and get their reply.
+
+        Args:
+            message: What to say.
+        """
+        return message
+
+    return Toolbox.of([send_message])["send_message"]

@@ -1,0 +1,91 @@
+"""The record of an episode: immutable entries, only ever appended, so that forks share them."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from turn_envs.core.tools import Call
+
+
+class Consent(NamedTuple):
+    """A yes to one request: the action, and the names and ids by which the agent had described its target."""
+
+    request: str
+    action: str
+    targets: frozenset[str]
+
+
+class Speech(NamedTuple):
+    """What the agent said."""
+
+    text: str
+
+
+class Reply(NamedTuple):
+    """What the user said, and what that amounts to. Requests are named by their keys in the goal."""
+
+    text: str
+    heard: tuple[str, ...] = ()  # what it took the agent to be asking
+    revealed: tuple[tuple[str, str], ...] = ()  # (request, topic) of each fact given; "" for facts about the user
+    raised: tuple[str, ...] = ()  # requests brought up for the first time
+    pressed: tuple[str, ...] = ()  # requests brought up again
+    agreed: tuple[Consent, ...] = ()
+    voided: tuple[str, ...] = ()  # requests whose earlier yes no longer holds
+    end: str = ""  # why the user leaves, if it does
+
+
+class Result(NamedTuple):
+    call: Call
+    call_id: str
+    text: str
+    ok: bool
+
+
+class Calls(NamedTuple):
+    """The calls of one action with their results. `invalid` ones were not run."""
+
+    beside: str
+    results: tuple[Result, ...]
+    invalid: bool = False
+
+
+class Mistake(NamedTuple):
+    """An action that held neither calls nor speech that anyone could take, and the advice that it got."""
+
+    text: str
+    advice: str
+
+
+class Notice(NamedTuple):
+    """What the task itself tells the agent, such as the problem where there is no user to state it."""
+
+    text: str
+
+
+Entry = Speech | Reply | Calls | Mistake | Notice
+Transcript = Sequence[Entry]
+
+
+def to_messages(entries: Iterable[Entry]) -> list[dict[str, Any]]:
+    """The entries as new OpenAI chat messages."""
+    messages: list[dict[str, Any]] = []
+    for entry in entries:
+        match entry:
+            case Speech():
+                messages.append({"role": "assistant", "content": entry.text})
+            case Reply() | Notice():
+                messages.append({"role": "user", "content": entry.text})
+            case Mistake():
+                # Several servers refuse an assistant message with no content.
+                messages.append({"role": "assistant", "content": entry.text or "(no reply)"})
+                messages.append({"role": "user", "content": entry.advice})
+            case Calls():
+                calls = [_tool_call(result) for result in entry.results]
+                messages.append({"role": "assistant", "content": entry.beside, "tool_calls": calls})
+                messages += [{"role": "tool", "tool_call_id": r.call_id, "content": r.text} for r in entry.results]
+    return messages
+
+
+def _tool_call(result: Result) -> dict[str, Any]:
+    function = {"name": result.call.name, "arguments": json.dumps(result.call.arguments, ensure_ascii=False)}
+    return {"id": result.call_id, "type": "function", "function": function}

@@ -1,0 +1,44 @@
+"""Checking the options given to `make`."""
+
+import os
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import msgspec
+import msgspec.inspect
+
+from turn_envs.core.task import Options, Task
+
+
+def read_options(task: type[Task], given: Mapping[str, Any]) -> Options:
+    """The task's options, or an error that names the one at fault and lists the choices."""
+    fields = _fields(task)
+    values = {}
+    for name, value in given.items():
+        if name not in fields:
+            raise TypeError(f"There is no option {name!r} for this task. The options are: {', '.join(fields)}.")
+        try:
+            values[name] = msgspec.convert(os.fspath(value) if isinstance(value, os.PathLike) else value, fields[name])
+        except msgspec.ValidationError as error:
+            choices = _choices(msgspec.inspect.type_info(fields[name]))
+            advice = f"The choices are: {', '.join(map(repr, choices))}" if choices else error
+            raise ValueError(f"The option {name} can't be {value!r}. {advice}.") from None
+    if values.get("tasks") is not None and values.get("difficulty", "medium") != "medium":
+        raise ValueError("The option difficulty does not apply with tasks=: an outside set has its own tasks.")
+    return task.options_type(**values)
+
+
+@cache
+def _fields(task: type[Task]) -> dict[str, Any]:
+    fields = msgspec.structs.fields(task.options_type)
+    return {field.name: field.type for field in fields if task.has_user or field.name != "user"}
+
+
+def _choices(kind: msgspec.inspect.Type) -> list[Any]:
+    if isinstance(kind, msgspec.inspect.LiteralType):
+        return list(kind.values)
+    if isinstance(kind, msgspec.inspect.UnionType):
+        choices = [choice for member in kind.types for choice in _choices(member)]
+        return [*choices, None] if choices and kind.includes_none else choices
+    return []

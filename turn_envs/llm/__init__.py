@@ -1,0 +1,1 @@
+"""The model client, and the agent built on it."""

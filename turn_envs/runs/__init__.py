@@ -1,0 +1,1 @@
+"""Many episodes: the runner, the checker and the audit."""

@@ -1,0 +1,1 @@
+"""Customer support: tool-calling under a policy, with a customer."""
