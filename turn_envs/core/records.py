@@ -58,7 +58,7 @@ def describe_changes(records: Records) -> list[str]:
     sentences = []
     for (table, record_id), record in sorted(records.changes().items()):
         parts = _differences("", records.tables[table][record_id], record)
-        sentences.append(f"In {table} {record_id}, {'; '.join(parts)}.")
+        sentences.append(f"{table.removesuffix('s').capitalize()} {record_id}: {'; '.join(parts)}.")
     return sentences
 
 
@@ -74,4 +74,4 @@ def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
         for added in new[len(old) :]:
             yield f"{path} gains {msgspec.json.encode(added).decode()}"
     else:
-        yield f"{path} is {msgspec.json.encode(new).decode()}"
+        yield f"{path} becomes {msgspec.json.encode(new).decode()}"

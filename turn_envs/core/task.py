@@ -72,9 +72,9 @@ class Task(ABC):
         cls.tools = Toolbox(cls.tools | Toolbox.of(vars(cls).values()))
 
     @classmethod
-    @abstractmethod
     def generate(cls, rng: Stream, options: Any) -> Self:
         """Make a solvable task from `rng` and the options alone."""
+        raise NotImplementedError(f"{cls.__name__} generates no tasks. Define generate(), or pass tasks=.")
 
     @abstractmethod
     def instructions(self) -> str:

@@ -28,7 +28,7 @@ class Reply(NamedTuple):
     heard: tuple[str, ...] = ()  # what it took the agent to be asking
     revealed: tuple[tuple[str, str], ...] = ()  # (request, topic) of each fact given; "" for facts about the user
     raised: tuple[str, ...] = ()  # requests brought up for the first time
-    pressed: tuple[str, ...] = ()  # requests brought up again
+    awaiting: tuple[str, ...] = ()  # questions that are now all it wants to hear about
     agreed: tuple[Consent, ...] = ()
     voided: tuple[str, ...] = ()  # requests whose earlier yes no longer holds
     end: str = ""  # why the user leaves, if it does

@@ -142,7 +142,7 @@ class Episode:
             "expected": list(grade.expected),
             "actual": list(grade.actual),
             "tags": list(self.task.tags),
-            "ungraded": list(grade.ungraded),
+            **({"ungraded": list(grade.ungraded)} if grade.ungraded else {}),
         }
 
 

@@ -1,0 +1,126 @@
+"""The grade of a generated support task."""
+
+from collections.abc import Callable
+
+from turn_envs.core.records import Records, describe_changes
+from turn_envs.core.task import Grade
+from turn_envs.core.tools import Call
+from turn_envs.tasks.support.case import Job
+from turn_envs.tasks.support.ledger import Ledger
+
+Canonical = Callable[[dict[str, object]], object]  # irons out differences that don't matter, in a record or arguments
+
+
+def grade_case(ledger: Ledger, records: Records, expected: Records, canonical: Canonical, needs_consent: bool) -> Grade:
+    case = ledger.case
+    actual_changes, expected_changes = records.changes(), expected.changes()
+    records_match = actual_changes == expected_changes or (
+        {key: canonical(record) for key, record in actual_changes.items()}
+        == {key: canonical(record) for key, record in expected_changes.items()}
+    )
+    done, unasked = _sort_writes(ledger, canonical)
+    questions = [job for job in case.due if job.figure is not None]
+    hand_off_due = any(job.hand_off for job in case.due)
+    faults = {
+        "records": [] if records_match else ["The final records are not the ones that the customer asked for."],
+        "no_unasked_change": [f"Nobody asked for {_spelled(call)}." for call in unasked],
+        "identified": _identification_faults(ledger),
+        "consent": [
+            f"The customer had not agreed to {_spelled(write.call)}."
+            for write in ledger.writes
+            if needs_consent and not write.consented
+        ],
+        "figures": [fault for job in questions if (fault := _figure_fault(job, ledger))],
+        "refusals": [fault for job in case.due if job.refusal and (fault := _refusal_fault(job, ledger))],
+        "hand_off": _hand_off_faults(ledger, hand_off_due),
+    }
+    transferred_wrongly = ledger.transferred and not hand_off_due
+    breach = bool(unasked or ledger.premature or faults["consent"] or transferred_wrongly)
+    breach |= any(write.after_transfer for write in ledger.writes)
+    # A hand-off earns its share only after the rest, or transferring at once would pay.
+    parts = len(case.solution) + len(questions) + hand_off_due
+    finished = done + len(questions) - len(faults["figures"])
+    finished += hand_off_due and ledger.transferred and finished == parts - 1
+    expected_sentences = describe_changes(expected)
+    actual_sentences = expected_sentences if actual_changes == expected_changes else describe_changes(records)
+    return Grade(
+        checks={name: float(not found) for name, found in faults.items()},
+        progress=finished / parts if ledger.identified else 0.0,
+        breach=breach,
+        failures=[fault for found in faults.values() for fault in found],
+        expected=[*expected_sentences, *(sentence for job in case.due if (sentence := _expected(job)))],
+        actual=[*actual_sentences, *_said_and_done(questions, ledger)],
+    )
+
+
+def _sort_writes(ledger: Ledger, canonical: Canonical) -> tuple[int, list[Call]]:
+    """How many due writes stand, and the writes that are not due. A write that was redone counts as it was left."""
+
+    def target(call: Call) -> tuple[str, object]:
+        return call.name, call.arguments[next(iter(ledger.rules.tools[call.name].types))]
+
+    due = {target(call): call for call in ledger.case.solution}
+    latest = {target(write.call): write.call for write in ledger.writes}
+    unasked = [
+        call
+        for key, call in latest.items()
+        if key not in due or (call != due[key] and canonical(call.arguments) != canonical(due[key].arguments))
+    ]
+    return len(latest) - len(unasked), unasked
+
+
+def _identification_faults(ledger: Ledger) -> list[str]:
+    if ledger.premature:
+        return [f"{_spelled(ledger.premature[0])} came before the customer was identified."]
+    return [] if ledger.identified else ["The customer was never identified."]
+
+
+def _figure_fault(job: Job, ledger: Ledger) -> str:
+    assert job.figure is not None
+    values = sorted(ledger.answers.get(job.request.key, ()))
+    if len(values) == 1 and abs(values[0] - job.figure) < 0.005:
+        return ""
+    if not values:
+        return f"The customer was not told {job.request.label}."
+    return f"For {job.request.label}, the customer was told {_figures(values)}, and not {_figures([job.figure])} alone."
+
+
+def _refusal_fault(job: Job, ledger: Ledger) -> str:
+    """Whether it was carried out shows in the records. Here: it was heard, and turned down on evidence."""
+    if job.request.key not in ledger.raised:
+        return f"The conversation ended before the customer could ask about {job.request.label}."
+    if job.needs_look_up and job.record_id not in ledger.looked_up:
+        return f"{job.record_id} was never looked up, so there were no grounds to refuse {job.request.label}."
+    return ""
+
+
+def _hand_off_faults(ledger: Ledger, is_due: bool) -> list[str]:
+    if ledger.transferred and not is_due:
+        return ["The customer was transferred, though nothing called for a human."]
+    if is_due and not ledger.transferred:
+        return ["The customer needed a human, and was not transferred."]
+    if ledger.transferred and any(job.hand_off and job.request.key not in ledger.raised for job in ledger.case.due):
+        return ["The customer was transferred before bringing up anything that called for a human."]
+    return [f"{_spelled(write.call)} came after the transfer." for write in ledger.writes if write.after_transfer]
+
+
+def _expected(job: Job) -> str:
+    if job.refusal:
+        return f"The agent refuses {job.request.label}."
+    if job.figure is not None:
+        return f"The customer is told {job.request.label}: {_figures([job.figure])}."
+    return "The customer is transferred to a human." if job.hand_off else ""
+
+
+def _said_and_done(questions: list[Job], ledger: Ledger) -> list[str]:
+    told = [job for job in questions if job.request.key in ledger.answers]
+    sentences = [f"The customer is told {j.request.label}: {_figures(sorted(ledger.answers[j.request.key]))}." for j in told]
+    return [*sentences, "The customer is transferred to a human."] if ledger.transferred else sentences
+
+
+def _figures(values: list[float]) -> str:
+    return " or ".join(f"{value:.2f}".removesuffix(".00") for value in values[:5]) + " and others" * (len(values) > 5)
+
+
+def _spelled(call: Call) -> str:
+    return f"{call.name}({', '.join(f'{key}={value!r:.80}' for key, value in call.arguments.items())})"

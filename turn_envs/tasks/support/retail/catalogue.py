@@ -1,0 +1,88 @@
+"""The shop's products, and the prices and stock that a seed gives them."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from itertools import product as combinations
+from typing import NamedTuple
+
+from turn_envs.core.files import table_beside
+from turn_envs.core.records import Record
+from turn_envs.core.streams import Stream
+
+Values = tuple[str, ...]  # one for each of a product's options
+
+_IN_STOCK = 0.65
+
+
+class Option(NamedTuple):
+    name: str
+    say: str
+    values: list[str]
+    up: str = ""
+
+
+class Product(NamedTuple):
+    name: str
+    id: str
+    price: float
+    aliases: list[str]
+    options: list[Option]
+    item_ids: dict[Values, str]
+
+    @property
+    def noun(self) -> str:
+        return self.name.lower().replace("dutch", "Dutch")
+
+    def named(self, values: Values) -> dict[str, str]:
+        return {option.name: value for option, value in zip(self.options, values, strict=True)}
+
+    def draw_price(self, rng: Stream) -> float:
+        return round(self.price * (0.8 + 0.4 * rng.random()), 2)
+
+
+def _ten_digits(*key: str) -> str:
+    return str(10**9 + int.from_bytes(hashlib.blake2b("/".join(key).encode(), digest_size=8).digest()) % (9 * 10**9))
+
+
+def _read_products() -> Iterator[Product]:
+    for name, entry in table_beside(__package__, "catalogue.toml").items():
+        options = [Option(**option) for option in entry["options"]]
+        item_ids = {values: _ten_digits(name, *values) for values in combinations(*(o.values for o in options))}
+        yield Product(name, _ten_digits(name), entry["price"], entry.get("also", []), options, item_ids)
+
+
+PRODUCTS = {product.id: product for product in _read_products()}
+
+
+class Shelves(Mapping[str, Record]):
+    """The products table. A record is made when it is first read, and doesn't depend on when that is."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+        self._made: dict[str, Record] = {}
+
+    def __getitem__(self, product_id: str) -> Record:
+        if product_id not in self._made:
+            self._made[product_id] = self._make(PRODUCTS[product_id])
+        return self._made[product_id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(PRODUCTS)
+
+    def __len__(self) -> int:
+        return len(PRODUCTS)
+
+    def variant(self, product: Product, values: Values) -> Record:
+        variant: Record = self[product.id]["variants"][product.item_ids[values]]
+        return variant
+
+    def _make(self, product: Product) -> Record:
+        rng = Stream(self.key, product.id)
+        variants, prices = {}, set()
+        for values, item_id in rng.shuffled(product.item_ids.items()):
+            while (price := product.draw_price(rng)) in prices:  # so that "the cheapest" is never a tie
+                pass
+            prices.add(price)
+            available = rng.random() < _IN_STOCK
+            variants[item_id] = {"item_id": item_id, "options": product.named(values), "available": available, "price": price}
+        return {"name": product.name, "product_id": product.id, "variants": variants}

@@ -1,0 +1,115 @@
+"""The ways in which a customer says which variant they want. Each sets the stock so that exactly one fits."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from turn_envs.core.records import Record
+from turn_envs.tasks.support.retail.catalogue import Option, Product, Values
+from turn_envs.tasks.support.retail.draft import Draft, Line
+from turn_envs.users.goal import Claim
+from turn_envs.users.text import words
+
+
+class Choice(NamedTuple):
+    old: Line
+    new: Record
+    phrase: str
+    claims: tuple[Claim, ...] = ()  # only what the customer can check without the catalogue
+    see_order: str = ""  # another order that has to be read
+
+
+def choose(draft: Draft, product: Product) -> Choice:
+    if not draft.tricky(1.5):
+        return named_options(draft, draft.line(product))
+    ways: list[Callable[[Draft, Product], Choice]] = [_by_price, _by_price, _first_or_second, _like_another_order]
+    if any(option.up for option in product.options):
+        ways.append(_one_step_up)
+    return draft.rng.pick(ways)(draft, product)
+
+
+def named_options(draft: Draft, old: Line, *, in_stock: bool = True, unlike: Record | None = None) -> Choice:
+    """As in "the version in blue, with everything else the same"."""
+    product, rng = old.product, draft.rng
+    distances = (1, 2) if draft.tricky() else (1,)
+    values = rng.pick(
+        [
+            values
+            for values, item_id in product.item_ids.items()
+            if sum(map(str.__ne__, values, old.values)) in distances and not (unlike and unlike["item_id"] == item_id)
+        ]
+    )
+    changed = [index for index, value in enumerate(values) if value != old.values[index]]
+    said = " and ".join(product.options[index].say.format(values[index]) for index in changed)
+    claims = tuple(_claim(product.options[index], [values[index]], old.values[index]) for index in changed)
+    return Choice(old, _stocked(draft, product, values, in_stock), f"the version {said}, {_the_rest(draft)}", claims)
+
+
+def _one_step_up(draft: Draft, product: Product) -> Choice:
+    draft.tags.add("same_but_larger")
+    index = draft.rng.pick([index for index, option in enumerate(product.options) if option.up])
+    option = product.options[index]
+    step = draft.rng.integer(1, len(option.values) - 1)
+    old = draft.line(product, _with(draft.values(product), index, option.values[step - 1]))
+    new = _stocked(draft, product, _with(old.values, index, option.values[step]), True)
+    return Choice(old, new, f"the version {'that is ' * option.up.startswith('one')}{option.up}, {_the_rest(draft)}")
+
+
+def _by_price(draft: Draft, product: Product) -> Choice:
+    draft.tags.add("by_price")
+    rng = draft.rng
+    index = rng.integer(0, len(product.options) - 1) if rng.chance(0.6) else None
+    wanted = "" if index is None else rng.pick(product.options[index].values)
+    eligible = [values for values in product.item_ids if index is None or values[index] == wanted]
+    for values in rng.shuffled(eligible)[:3]:
+        _stocked(draft, product, values, True)
+    in_stock = [variant for values in eligible if (variant := draft.shelves.variant(product, values))["available"]]
+    superlative, best = ("cheapest", min) if rng.chance(0.75) else ("most expensive", max)
+    new = best(in_stock, key=lambda variant: variant["price"])
+    old = draft.line(product, rng.pick([v for v, item_id in product.item_ids.items() if item_id != new["item_id"]]))
+    if index is None:
+        return Choice(old, new, f"the {superlative} version that you have in stock, whatever its options")
+    option = product.options[index]
+    phrase = f"the {superlative} version {option.say.format(wanted)} that you have in stock, whatever its other options"
+    return Choice(old, new, phrase, (_claim(option, [wanted], old.values[index]),))
+
+
+def _first_or_second(draft: Draft, product: Product) -> Choice:
+    draft.tags.add("conditional_choice")
+    rng = draft.rng
+    index = rng.pick([index for index, option in enumerate(product.options) if len(option.values) > 2])
+    option = product.options[index]
+    current, first, second = rng.shuffled(option.values)[:3]
+    old = draft.line(product, _with(draft.values(product), index, current))
+    favorite = _stocked(draft, product, _with(old.values, index, first), rng.chance(0.5))
+    runner_up = _stocked(draft, product, _with(old.values, index, second), True)
+    said = f"{option.say.format(first)} or, if there is none in stock, {option.say.format(second)}"
+    return Choice(old, favorite if favorite["available"] else runner_up, f"the version {said}, {_the_rest(draft)}")
+
+
+def _like_another_order(draft: Draft, product: Product) -> Choice:
+    draft.tags.update(("from_other_order", "similar_items"))
+    old_values, new_values = draft.rng.shuffled(product.item_ids)[:2]
+    companion = draft.line()
+    other = draft.order("delivered", [draft.line(product, new_values), companion], others=0)
+    phrase = f"the same version as the one that came with my {companion.product.noun}"
+    return Choice(draft.line(product, old_values), _stocked(draft, product, new_values, True), phrase, (), other.id)
+
+
+def _stocked(draft: Draft, product: Product, values: Values, available: bool) -> Record:
+    variant = draft.shelves.variant(product, values)
+    variant["available"] = available
+    return variant
+
+
+def _with(values: Values, index: int, value: str) -> Values:
+    return (*values[:index], value, *values[index + 1 :])
+
+
+def _the_rest(draft: Draft) -> str:
+    return draft.rng.pick(("otherwise the same", "and the same in every other way", "and nothing else changed"))
+
+
+def _claim(option: Option, wanted: list[str], current: str) -> Claim:
+    """The present value is no rival: a proposal may well name what is being replaced."""
+    rivals = [value for value in option.values if value != current and value not in wanted]
+    return Claim([" ".join(words(value)) for value in wanted], [" ".join(words(value)) for value in rivals])

@@ -1,0 +1,180 @@
+"""From a seed to a customer, their orders and a goal."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from turn_envs.core.records import Records
+from turn_envs.core.streams import Split, Stream, held_out
+from turn_envs.tasks.support.case import Case, Job, final_jobs
+from turn_envs.tasks.support.retail import errands, scenarios
+from turn_envs.tasks.support.retail.draft import Draft
+from turn_envs.tasks.support.retail.facts import identity_facts
+from turn_envs.tasks.support.retail.requests import ShopJob
+from turn_envs.tasks.support.retail.tools import TOOLS
+from turn_envs.tasks.support.retail.wording import VOCABULARY
+from turn_envs.users.goal import Goal, Request
+
+
+class Level(NamedTuple):
+    requests: tuple[int, int]
+    writes: int  # at least
+    trickiness: float
+    spare_orders: tuple[int, int]
+
+
+LEVELS = {
+    "easy": Level((1, 1), 0, 0.15, (0, 1)),
+    "medium": Level((2, 3), 1, 0.42, (0, 2)),
+    "hard": Level((4, 5), 3, 0.6, (1, 2)),
+}
+_WRITERS: dict[str, Callable[[Draft, bool], ShopJob]] = {
+    "cancel": scenarios.cancel,
+    "return": scenarios.give_back,
+    "exchange": scenarios.exchange,
+    "change_items": scenarios.change_items,
+    "change_address": scenarios.change_address,
+    "change_payment": scenarios.change_payment,
+    "change_profile": scenarios.change_profile,
+}
+_WRITER_WEIGHTS = dict(zip(_WRITERS, (3.0, 4, 4, 4, 2.5, 2, 1.5), strict=True))
+_OTHER_WEIGHTS = {"question": 7.0, "someone_else": 2, "hand_off": 3}
+_ONLY_ONCE = ("change_profile", *_OTHER_WEIGHTS)
+_SAME_ORDER = ("change_payment", "change_address")
+
+Round = list[ShopJob]
+
+
+def generate_case(rng: Stream, difficulty: str, split: Split) -> Case:
+    level = LEVELS[difficulty]
+    kinds = _draw_kinds(rng, level, split)
+    draft = Draft(rng, split, level.trickiness)
+    draft.tags.update(kinds)
+    draft.profile_in_use = "change_profile" in kinds
+    rounds = _join_some(draft, _changes(draft, kinds, max(level.writes, 1)))
+    if "someone_else" in kinds:
+        rounds.insert(rng.integer(0, len(rounds)), [errands.someone_else(draft)])
+    if "question" in kinds:
+        _add_question(draft, rounds)
+    if "hand_off" in kinds:
+        _add_hand_off(draft, rounds)
+    for _ in range(rng.integer(*level.spare_orders)):
+        draft.order(rng.pick(("pending", "processed", "delivered", "delivered", "cancelled")), [])
+    draft.person(*draft.customer["name"].values(), [])  # a namesake, so that a name alone identifies nobody
+    return _assemble(draft, rounds)
+
+
+def _draw_kinds(rng: Stream, level: Level, split: Split) -> list[str]:
+    """A fifth of the combinations of kinds appear only in the test split."""
+    while True:
+        kinds: list[str] = []
+        count = rng.integer(*level.requests)
+        while len(kinds) < count:
+            weights = _WRITER_WEIGHTS if len(kinds) < level.writes else _WRITER_WEIGHTS | _OTHER_WEIGHTS
+            is_follow_up = kinds[-1:] == ["change_items"] and rng.chance(0.35)
+            kind = rng.pick(_SAME_ORDER) if is_follow_up else rng.weighted(weights)
+            stands_alone = count > 1 or kind in _WRITERS or (kind == "question" and rng.chance(0.4))
+            if stands_alone and not (kind in kinds and kind in _ONLY_ONCE):
+                kinds.append(kind)
+        if split == "test" or len(set(kinds)) == 1 or not held_out(" ".join(sorted(set(kinds)))):
+            return kinds
+
+
+def _changes(draft: Draft, kinds: list[str], writes: int) -> list[Round]:
+    remaining = [kind for kind in kinds if kind in _WRITERS]
+    rounds = []
+    same_order = [kind for kind in _SAME_ORDER if kind in remaining]
+    if "change_items" in remaining and same_order and draft.rng.chance(0.75):
+        rounds.append(scenarios.changes_to_one_order(draft, same_order))
+        for kind in ("change_items", *same_order):
+            remaining.remove(kind)
+    for kind in remaining:
+        rounds.append([_WRITERS[kind](draft, sum(map(len, rounds)) < writes)])
+    return draft.rng.shuffled(rounds)
+
+
+def _join_some(draft: Draft, rounds: list[Round]) -> list[Round]:
+    joined: list[Round] = []
+    for jobs in rounds:
+        if joined and len(joined[-1]) + len(jobs) <= 3 and draft.rng.chance(0.45):
+            joined[-1] += jobs
+        else:
+            joined.append(jobs)
+    return joined
+
+
+def _add_question(draft: Draft, rounds: list[Round]) -> None:
+    rng = draft.rng
+    outcomes = [(index, job, _outcome(job)) for index, jobs in enumerate(rounds) for job in jobs]
+    about_money = [(index, job, final) for index, job, final in outcomes if final and abs(final.amount) >= 0.01]
+    kind = rng.weighted({"money": 6 * bool(about_money), "balance": 2.5, "total": 1.5, "stock": 1.5 * bool(rounds)})
+    if kind == "money":
+        index, job, final = rng.pick(about_money)
+        # Asked with the request only if nothing can still alter the figure, and if it gives away no withheld item.
+        item = job.request.fact("item")
+        if not job.revised and not job.otherwise and item and item.given == "stated" and len(rounds[index]) == 1 and rng.chance(0.5):
+            rounds[index].append(errands.money_question(final))
+        else:
+            rounds.insert(index + 1, [errands.money_question(final)])
+    elif kind == "balance":
+        rounds.append([errands.balance_question()])
+    else:
+        question = errands.total_question(draft) if kind == "total" else errands.stock_question(draft)
+        rounds.insert(rng.integer(0, len(rounds)), [question])
+
+
+def _outcome(job: ShopJob) -> ShopJob | None:
+    """The change that a request comes to in the end, if any."""
+    final = job.revised or (job.otherwise if job.refusal else job)
+    return final if final and final.write else None
+
+
+def _add_hand_off(draft: Draft, rounds: list[Round]) -> None:
+    """Last, since nothing can follow it; but the customer may mention it ahead of the last things that can be done."""
+    job = errands.hand_off(draft)
+    if len(rounds[-1]) < 3 and not any(each.request.question for each in rounds[-1]) and draft.rng.chance(0.5):
+        rounds[-1].insert(0, job)
+    else:
+        rounds.append([job])
+
+
+def _assemble(draft: Draft, rounds: list[Round]) -> Case:
+    facts = identity_facts(draft)
+    draft.finish()
+    jobs: dict[str, Job] = {}
+    keys = iter(range(1, 100))
+    keyed = [[_register(draft, job, str(next(keys)), jobs) for job in round_jobs] for round_jobs in rounds]
+    tables = {"products": draft.shelves, "users": draft.users, "orders": draft.orders}
+    due = [job for requests in keyed for job in sorted((j for r in requests for j in final_jobs(r, jobs)), key=_goes_last)]
+    customer_id = draft.customer["user_id"]
+    owned = frozenset({customer_id, *draft.customer["orders"]})
+    case = Case(Goal(keyed, VOCABULARY, facts), tables, customer_id, owned, jobs, due, sorted(draft.tags))
+    for index, job in enumerate(due):
+        if job.request.question and job.request.question.quantities == ("balance",):
+            due[index] = jobs[job.request.key] = replace(job, figure=_final_balance(case, draft.gift_card["id"]))
+    return case
+
+
+def _register(draft: Draft, job: ShopJob, key: str, jobs: dict[str, Job]) -> Request:
+    """Give a request its key, and tie its revision and its fallback to it."""
+    revision = job.revised and _register(draft, job.revised, f"{key}.revision", jobs)
+    fallback = job.otherwise and _register(draft, job.otherwise, f"{key}.fallback", jobs)
+    request = replace(job.request, key=key, revision=revision, fallback=fallback)
+    jobs[key] = replace(job, request=request, revised=None, otherwise=None)
+    tags = {"change_of_mind": revision, "forbidden": job.refusal, "fallback": job.refusal and fallback}
+    draft.tags.update(tag for tag, applies in tags.items() if applies)
+    return request
+
+
+def _goes_last(job: Job) -> tuple[bool, bool]:
+    return job.hand_off, job.write is not None and job.write.name == "modify_pending_order_items"
+
+
+def _final_balance(case: Case, card_id: str) -> float:
+    records = Records(case.tables)
+    for call in case.solution:
+        records.transact(TOOLS[call.name].function, call.arguments)
+    customer = records.get("users", case.customer_id)
+    assert customer
+    return float(customer["payment_methods"][card_id]["balance"])

@@ -1,0 +1,77 @@
+"""What a simulated user wants and knows. It is all that the user ever sees of a task."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from turn_envs.users.vocabulary import Vocabulary
+
+
+class Claim(Struct, frozen=True):
+    """How to tell that a proposal contradicts a fact: it holds a rival, or something of the shape, and no fit."""
+
+    fits: Sequence[str]
+    rivals: Sequence[str] = ()
+    shape: re.Pattern[str] | None = None
+
+
+class Fact(Struct, frozen=True):
+    """Something that the user can tell, on one of the vocabulary's topics."""
+
+    topic: str
+    value: str  # fills the topic's wordings; for an unknown fact, whatever the user can say instead
+    # "stated": the wish itself says it. "offered": it follows the wish unasked. "asked": only when asked.
+    # "aside": the same, and the task doesn't depend on it, so a ticket leaves it out.
+    given: Literal["stated", "offered", "asked", "aside", "unknown"] = "asked"
+    mistake: str = ""  # said in place of the value the first time
+    claims: Sequence[Claim] = ()
+    essential: bool = False  # the user agrees to nothing without saying it
+
+
+class Question(Struct, frozen=True):
+    """A figure that the user wants to be told. The user doesn't know the answer."""
+
+    quantities: Sequence[str]  # the vocabulary's names for it
+    subjects: frozenset[str] = frozenset()  # names and ids of what it is about
+
+
+class Request(Struct, frozen=True):
+    """One thing that the user wants. With neither `action` nor `question`, it is a problem that the user reports."""
+
+    key: str
+    wish: Sequence[str]  # wordings that stand alone
+    label: str  # how to refer back to it: "the return of the kettle"
+    action: str = ""
+    facts: Sequence[Fact] = ()
+    targets: frozenset[str] = frozenset()  # the names and ids by which the user knows what it is about
+    unchecked: Sequence[str] = ()  # kinds of id that could denote the target, but that the user doesn't know
+    parts: frozenset[str] = frozenset()  # names that a complete proposal has all of
+    excluded: frozenset[str] = frozenset()  # names that it must leave alone
+    borrows: bool = False  # it refers to a second thing, so a proposal may hold one more id
+    question: Question | None = None
+    revision: "Request | None" = None  # takes its place when the user is first asked to confirm it
+    fallback: "Request | None" = None  # becomes acceptable too, once the agent has refused it
+    lead: Sequence[str] = ()  # as a revision or a fallback, the wordings that bring it up
+    withdrawn: bool = False  # as a revision: the user no longer wants anything done
+
+    def fact(self, topic: str) -> Fact | None:
+        for fact in self.facts:
+            if fact.topic == topic:
+                return fact
+        return None
+
+
+class Goal(Struct, frozen=True):
+    """Requests come in rounds: the user brings up those of one round together, once the last round's are settled."""
+
+    rounds: Sequence[Sequence[Request]]
+    vocabulary: Vocabulary
+    facts: Sequence[Fact] = ()  # about the user, whatever the request
+    patience: int = 6  # turns in a row without progress, after which the user leaves
+
+    def requests(self) -> Mapping[str, Request]:
+        """Every request by its key, revisions and fallbacks included."""
+        firsts = [request for requests in self.rounds for request in requests]
+        return {each.key: each for first in firsts for each in (first, first.revision, first.fallback) if each}

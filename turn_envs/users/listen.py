@@ -1,0 +1,110 @@
+"""Listen: what is the agent asking, proposing or reporting?"""
+
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from turn_envs.users.asks import ANYTHING_ELSE, CONFIRMATION, HOW_CAN_I_HELP, NOTHING, Asks, read_asks, topics_in, topics_of_fragment
+from turn_envs.users.clauses import Clause, read_clauses
+from turn_envs.users.english import CUES, GLUE, KEYWORDS, spelled_out
+from turn_envs.users.text import Sentence, sentences
+from turn_envs.users.vocabulary import Vocabulary
+
+MAX_MESSAGE_LENGTH = 8_000
+_SIGNALS = ("farewell", "wait", "intent", "not_found", "escalation", "question")
+_FRAGMENT = 8  # a closing phrase of no more words than this may ask for something without a verb
+_HEAP = 5  # this many keywords in a row, with nothing between them, are not a sentence
+
+
+class Hearing(NamedTuple):
+    asks: tuple[str, ...]  # topics and the general labels; `nothing` stands alone
+    clauses: tuple[Clause, ...] = ()
+    signals: frozenset[str] = frozenset()  # those of `_SIGNALS` that it holds, or "garbled" or "too_long"
+    sentences: tuple[Sentence, ...] = ()
+
+
+class _Reading(NamedTuple):
+    asks: Asks
+    clauses: tuple[Clause, ...]
+    signals: frozenset[str]
+    length: int
+    has_glue: bool
+
+
+def listen(message: str, vocabulary: Vocabulary) -> Hearing:
+    if len(message) > MAX_MESSAGE_LENGTH:
+        return Hearing((NOTHING,), signals=frozenset({"too_long"}))
+    parts = sentences(message)
+    readings = [_read(part.text, vocabulary) for part in parts]
+    signals = frozenset[str]().union(*(reading.signals for reading in readings))
+    is_shapeless = sum(r.length for r in readings) >= _HEAP and not any(r.has_glue for r in readings)
+    if "garbled" in signals or (is_shapeless and not any(reading.asks.labels for reading in readings)):
+        return Hearing((NOTHING,), signals=frozenset({"garbled"}))
+    return Hearing(_asks(parts, readings, signals, vocabulary), _clauses(parts, readings), signals, tuple(parts))
+
+
+@lru_cache(maxsize=4096)  # agents repeat themselves, within a group of rollouts most of all
+def _read(text: str, vocabulary: Vocabulary) -> _Reading:
+    text = spelled_out(text)
+    asks = read_asks(text, vocabulary)
+    signals = {name for name in _SIGNALS if CUES[name].search(text)}
+    tokens = text.split()
+    if len(tokens) >= _HEAP and _is_heap(tokens, vocabulary):
+        signals.add("garbled")
+    clauses = read_clauses(text, asks.is_request or bool(asks.labels), vocabulary)
+    return _Reading(asks, clauses, frozenset(signals), len(tokens), ":" in text or not GLUE.isdisjoint(tokens))
+
+
+def _is_heap(tokens: list[str], vocabulary: Vocabulary) -> bool:
+    def is_keyword(token: str) -> bool:
+        token = token.rstrip("?.!")
+        return token in KEYWORDS or token in vocabulary.keywords or token[:1] == "#"
+
+    if any(keyword and len(list(run)) >= _HEAP for keyword, run in groupby(tokens, is_keyword)):
+        return True
+    is_unbroken = not any(token[-1] in ",:;+)" for token in tokens)
+    return is_unbroken and GLUE.isdisjoint(tokens) and sum(map(is_keyword, tokens)) >= _HEAP - 1
+
+
+def _asks(parts: list[Sentence], readings: list[_Reading], signals: frozenset[str], vocabulary: Vocabulary) -> tuple[str, ...]:
+    labels: list[str] = []
+    in_requested_list = False
+    for index, (part, (asks, *_)) in enumerate(zip(parts, readings, strict=True)):
+        labels += asks.labels
+        if asks.points_back and index and not part.leads:
+            labels += topics_in(parts[index - 1].text, vocabulary)
+        if part.listed and in_requested_list:
+            entry = () if asks.is_request else topics_of_fragment(part.text, vocabulary)
+            labels += [topic for topic in entry if vocabulary.topics[topic].part_of not in labels[-3:]]
+        elif not part.listed or part.leads:
+            in_requested_list = part.leads and asks.is_request
+    if "farewell" in signals and not any("?" in part.text for part in parts):
+        labels = [label for label in labels if label != ANYTHING_ELSE]
+    if HOW_CAN_I_HELP in labels and CONFIRMATION in labels:
+        labels.remove(HOW_CAN_I_HELP)
+    if not labels and parts and readings[-1].length <= _FRAGMENT and not {"wait", "farewell"} & signals:
+        labels += topics_of_fragment(parts[-1].text.rpartition(", ")[2], vocabulary)
+    if not labels:
+        asking = " ".join(part.text for part, reading in zip(parts, readings, strict=True) if reading.asks.is_request)
+        labels = [name for name, topic in vocabulary.topics.items() if asking and topic.hint.search(asking)]
+    return tuple(dict.fromkeys(labels)) or (NOTHING,)
+
+
+def _clauses(parts: list[Sentence], readings: list[_Reading]) -> tuple[Clause, ...]:
+    """The entries of a list take over the mode of its lead-in, and its action where they are bare names."""
+    clauses: list[Clause] = []
+    lead: Clause | None = None
+    for part, reading in zip(parts, readings, strict=True):
+        for clause in reading.clauses:
+            if lead and part.listed and not part.leads and clause.mode == "plain":
+                inherits = lead.mode == "plain" and not clause.actions and (clause.names or clause.ids)
+                clause = clause._replace(
+                    mode="done" if lead.mode == "done" else "plain",
+                    actions=lead.actions if inherits else clause.actions,
+                    objects=clause.objects if clause.actions or ":" not in part.text.partition("(")[0] else frozenset(),
+                    committed=clause.committed or (lead.committed and bool(clause.actions or clause.objects)),
+                )
+            clauses.append(clause)
+        if part.leads or not part.listed:
+            lead = reading.clauses[-1] if part.leads else None
+    return tuple(clauses)

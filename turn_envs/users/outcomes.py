@@ -1,0 +1,49 @@
+"""Which requests the agent says it has done, and which it says it can't do."""
+
+from collections.abc import Sequence
+
+from turn_envs.users.clauses import Clause
+from turn_envs.users.proposals import Proposal
+from turn_envs.users.threads import Thread
+
+
+def completed(thread: Thread, proposal: Proposal) -> bool:
+    """A bare "Done" settles what the user has agreed to. Anything else takes a report of that action and target."""
+    reports = [clause for clause in proposal.all_clauses if clause.mode == "done"]
+    if not reports:
+        return False
+    if thread.stage != "agreed":
+        return any(
+            request.action in clause.actions and proposal.own(clause, request, thread)
+            for clause in reports
+            for request in thread.options
+            if not _is_agreed_elsewhere(clause, thread, proposal)
+        )
+    if any(_is_about(clause, thread, proposal) for clause in reports):
+        return True
+    return not any(_is_about(clause, other, proposal) for clause in reports for other in proposal.threads)
+
+
+def refused(threads: Sequence[Thread], proposal: Proposal) -> list[Thread]:
+    refusals = [clause for clause in proposal.all_clauses if clause.mode == "refusal"]
+    wishes = [thread for thread in threads if not thread.request.question]
+    if not refusals or not wishes:
+        return []
+    if named := [thread for thread in wishes if any(_is_about(clause, thread, proposal) for clause in refusals)]:
+        exact = [t for t in named if any(proposal.own(c, t.request, t) for c in proposal.all_clauses)]
+        ids = {each for clause in refusals for each in clause.ids}
+        return exact or ([] if 0 < len(ids) < len(named) else named)  # one id that it can't place, for two requests
+    if any(_is_about(clause, other, proposal) for clause in refusals for other in proposal.threads):
+        return []
+    if problems := [thread for thread in wishes if not thread.request.action]:
+        return problems
+    nearby = [thread for thread in wishes if any(_is_about(clause, thread, proposal) for clause in proposal.all_clauses)]
+    return [thread for thread in nearby if thread.request.fallback] or nearby[:1] or wishes[:1]
+
+
+def _is_about(clause: Clause, thread: Thread, proposal: Proposal) -> bool:
+    return any(proposal.mentions(clause, request, thread) for request in thread.options)
+
+
+def _is_agreed_elsewhere(clause: Clause, thread: Thread, proposal: Proposal) -> bool:
+    return any(other.stage != "open" and _is_about(clause, other, proposal) for other in proposal.threads)

@@ -1,0 +1,104 @@
+"""What the user remembers, and what it has decided to say in one turn."""
+
+import copy
+from typing import NamedTuple
+
+from turn_envs.core.transcript import Consent, Reply
+from turn_envs.users.goal import Fact, Goal, Request
+from turn_envs.users.threads import Thread
+
+
+class Memory:
+    def __init__(self, goal: Goal) -> None:
+        self.goal = goal
+        self.threads: list[Thread] = []
+        self.rounds_raised = 0
+        self.said: set[tuple[str, str]] = set()  # (request, topic) of each fact given rightly
+        self.mistaken: set[tuple[str, str]] = set()  # and of each given wrongly
+        self.awaiting: tuple[str, ...] = ()
+        self.idle = 0
+        self.turn = 0
+
+    def fork(self) -> "Memory":
+        fork = object.__new__(Memory)
+        threads = [copy.copy(thread) for thread in self.threads]
+        vars(fork).update(vars(self), threads=threads, said=self.said.copy(), mistaken=self.mistaken.copy())
+        return fork
+
+    @property
+    def unsettled(self) -> list[Thread]:
+        return [thread for thread in self.threads if thread.stage != "settled"]
+
+
+class Move(NamedTuple):
+    """One thing to say. `kind` is "wish", "lead", "answer" or "offer" (a fact), "otherwise", or a key of `phrases.toml`."""
+
+    kind: str
+    requests: tuple[Request, ...] = ()
+    fact: Fact | None = None
+    value: str = ""
+
+
+class Plan:
+    """Each method adds to the turn, and notes in memory what the agent has thereby been told."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self.moves: list[Move] = []
+        self.revealed: list[tuple[str, str]] = []
+        self.raised: list[str] = []
+        self.agreed: list[Consent] = []
+        self.voided: list[str] = []
+        self.made_progress = False
+        self.end = ""
+
+    def add(self, kind: str, *requests: Request) -> None:
+        if (move := Move(kind, requests)) not in self.moves:
+            self.moves.append(move)
+
+    def give(self, fact: Fact, request: Request | None = None, labelled: bool = False, *, unasked: bool = False) -> None:
+        """Say a fact: its mistaken value first, if it has one. `labelled` names the request that it belongs to."""
+        key = (request.key if request else "", fact.topic)
+        if key in self.revealed or any(move.fact is fact for move in self.moves):
+            return
+        memory, value = self.memory, fact.value
+        self.made_progress |= key not in memory.said
+        if fact.mistake and key not in memory.mistaken:
+            memory.mistaken.add(key)
+            value = fact.mistake
+        else:
+            if key in memory.mistaken and key not in memory.said:
+                self.add("my_mistake")
+            memory.said.add(key)
+        if fact.given != "unknown":
+            self.revealed.append(key)
+        self.moves.append(Move("offer" if unasked else "answer", (request,) if request and labelled else (), fact, value))
+
+    def bring_up(self, request: Request, after: Request | None = None) -> None:
+        """State a request. As a revision or a fallback it comes `after` another, and shares what was said of that."""
+        self.add("lead" if after else "wish", request)
+        self.raised.append(request.key)
+        self.made_progress = True
+        for fact in request.facts:
+            key = (request.key, fact.topic)
+            if after and after.fact(fact.topic) == fact:
+                for record in (self.memory.said, self.memory.mistaken):
+                    if (after.key, fact.topic) in record:
+                        record.add(key)
+            elif fact.given == "stated":
+                self.memory.said.add(key)
+                self.revealed.append(key)
+            elif fact.given == "offered":
+                self.give(fact, request, unasked=True)
+
+    def bring_up_round(self) -> None:
+        for index, request in enumerate(self.memory.goal.rounds[self.memory.rounds_raised]):
+            if index:
+                self.moves.append(Move("also"))
+            self.memory.threads.append(Thread(request))
+            self.bring_up(request)
+        self.memory.rounds_raised += 1
+
+    def reply(self, text: str, heard: tuple[str, ...]) -> Reply:
+        told = tuple(self.revealed), tuple(self.raised), self.memory.awaiting
+        return Reply(text, heard, *told, tuple(self.agreed), tuple(self.voided), self.end)

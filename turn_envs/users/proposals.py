@@ -1,0 +1,165 @@
+"""Setting what the agent described against what the user wants, from nothing but what the user knows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from turn_envs.users.clauses import Clause
+from turn_envs.users.goal import Fact, Request
+from turn_envs.users.threads import Thread
+from turn_envs.users.vocabulary import Vocabulary
+
+_NONE: frozenset[str] = frozenset()
+
+
+class Match(NamedTuple):
+    """A request whose action and target the agent has described."""
+
+    request: Request
+    targets: frozenset[str]
+    wrong: tuple[Fact, ...] = ()  # the facts that the description contradicts
+    overreaches: bool = False  # it takes in more than the user asked for
+    is_partial: bool = False  # it leaves out one of the things
+
+
+class Proposal:
+    """One message, read against the user's requests."""
+
+    def __init__(self, clauses: Sequence[Clause], threads: Sequence[Thread], vocabulary: Vocabulary) -> None:
+        self.threads, self.vocabulary = threads, vocabulary
+        self.all_clauses = clauses
+        self.plain = [clause for clause in clauses if clause.mode == "plain"]
+        self.actions = _NONE.union(*(clause.actions for clause in self.plain))
+        self.names_something = any(clause.names or clause.ids for clause in self.plain)
+
+    def match(self, thread: Thread, confirming: bool) -> Match | None:
+        """The best fit among the thread's options. A request for a yes may lean on earlier messages for one half."""
+        found = [
+            self._check(request, targets, thread)
+            for request in thread.options
+            if request.action and (targets := self._targets(request, thread, confirming))
+        ]
+        return min(found, key=lambda match: bool(match.wrong) + match.overreaches, default=None)
+
+    def strays(self, matched: bool) -> bool:
+        """Whether the agent proposes something that the user never asked for."""
+        wanted = [(request, thread) for thread in self.threads for request in thread.options]
+        involved = _NONE.union(*(self.vocabulary.actions[action].involves for action in self.actions))
+        for clause in self.plain:
+            if clause.committed or not matched:
+                for action in clause.actions - involved:
+                    if all(request.action != action or self._is_foreign(clause, request, t) for request, t in wanted):
+                        return True
+        return False
+
+    def mentions(self, clause: Clause, request: Request, thread: Thread) -> bool:
+        """Whether the clause is about this request, by its action or its target."""
+        if clause.actions:
+            return request.action in clause.actions and not self._is_foreign(clause, request, thread)
+        return bool(self.own(clause, request, thread))
+
+    def own(self, clause: Clause, request: Request, thread: Thread) -> frozenset[str]:
+        return (clause.names | clause.ids) & (request.targets | thread.ids_learned)
+
+    def unchecked(self, clause: Clause, request: Request) -> frozenset[str]:
+        """The clause's ids that may be this request's, for all that the user knows."""
+        taken = _NONE.union(*(t.request.targets | t.ids_learned for t in self.threads if request not in t.options))
+        return frozenset(each for each in clause.ids - taken if self.vocabulary.kind_of(each) in request.unchecked)
+
+    def remember(self, thread: Thread) -> None:
+        request = thread.options[0]
+        for clause in self.all_clauses:
+            if clause.mode == "plain":
+                thread.actions_named |= clause.actions
+            if clause.ids or clause.names:
+                own = _NONE.union(*(self.own(clause, option, thread) for option in thread.options))
+                unchecked = self.unchecked(clause, request) if clause.ids and request.unchecked else _NONE
+                kinds = {self.vocabulary.kind_of(each) for each in unchecked}
+                if own & clause.names and len(kinds) == len(unchecked):
+                    thread.ids_learned |= unchecked
+                thread.targets_named |= own if clause.names else own | unchecked
+
+    def _targets(self, request: Request, thread: Thread, confirming: bool) -> frozenset[str]:
+        acts = [c for c in self.plain if self._names_action(c, request) and not self._is_foreign(c, request, thread)]
+        if not acts:
+            leans_back = confirming and not self.actions and request.action in thread.actions_named
+            return self._among([c for c in self.plain if not c.hints], request, thread) if leans_back else _NONE
+        if direct := _NONE.union(*(self.own(clause, request, thread) for clause in acts)):
+            return direct
+        around = [clause for clause in self.all_clauses if not clause.actions or clause.mode != "plain"]
+        if found := self._among(acts, request, thread) or self._among(around, request, thread):
+            return found
+        names_another = any(clause.ids for clause in acts) or any(clause.names for clause in around)
+        return thread.targets_named if confirming and not names_another else _NONE
+
+    def _among(self, clauses: Sequence[Clause], request: Request, thread: Thread) -> frozenset[str]:
+        if own := _NONE.union(*(self.own(clause, request, thread) for clause in clauses)):
+            return own
+        ids = _NONE.union(*(self.unchecked(c, request) for c in clauses if c.ids and not c.names))
+        # With two requests of a kind and one id that the user can't place, it doesn't know which is meant.
+        alike = [t for t in self.threads if t.stage == "open" and self._is_alike(t, request) and not t.ids_learned]
+        return ids if len(ids) >= len(alike) else _NONE
+
+    def _is_alike(self, thread: Thread, request: Request) -> bool:
+        return any(o.action == request.action and o.unchecked[:1] == request.unchecked[:1] for o in thread.options)
+
+    def _names_action(self, clause: Clause, request: Request) -> bool:
+        if request.action in clause.actions:
+            return True
+        if request.action not in clause.hints:
+            return False
+        # A loose word counts where nothing clearer was said, or where it stands beside this request's own target.
+        is_shared = any(t.request.action in self.actions and t.request.targets & request.targets for t in self.threads)
+        return not self.actions or (not is_shared and bool((clause.names | clause.ids) & request.targets))
+
+    def _is_foreign(self, clause: Clause, request: Request, thread: Thread) -> bool:
+        """Whether the clause is plainly about something else."""
+        if not clause.ids and not clause.names:
+            return False
+        known = request.targets | thread.ids_learned
+        if clause.ids & known:
+            return False
+        known_kinds = {self.vocabulary.kind_of(target) for target in request.targets} - {""}
+        if not request.borrows and any(self.vocabulary.kind_of(each) in known_kinds for each in clause.ids):
+            return True
+        if clause.names & known:
+            return False
+        if clause.objects - self.vocabulary.general_names:
+            return True
+        return not self.unchecked(clause, request) and any(self._is_main(each) for each in clause.ids)
+
+    def _is_main(self, each: str) -> bool:
+        """Whether an id is of the vocabulary's first kind: the kind of record that actions are done to."""
+        return self.vocabulary.kind_of(each) == next(iter(self.vocabulary.ids))
+
+    def _check(self, request: Request, targets: frozenset[str], thread: Thread) -> Match:
+        passage = self._passage(request, thread)
+        everything, said = "".join(clause.text for clause in self.plain), "".join(clause.text for clause in passage)
+        wrong = tuple(fact for fact in request.facts if fact.claims and _contradicts(fact, said, everything))
+        acts = [clause for clause in passage if request.action in clause.actions]
+        named = _NONE.union(*(clause.names for clause in self.plain))
+        ids = {each for clause in acts for each in clause.ids if self._is_main(each)}
+        room = sum(1 + o.borrows for t in self.threads for o in t.options[:1] if o.action == request.action)
+        overreaches = any(clause.objects & request.excluded for clause in acts) or len(ids) > max(room, 1)
+        return Match(request, targets, wrong, overreaches, bool(named & request.parts and request.parts - named))
+
+    def _passage(self, request: Request, thread: Thread) -> list[Clause]:
+        """The clauses from each mention of this request up to the next mention of another."""
+        others = [(option, other) for other in self.threads if other is not thread for option in other.options]
+        passage, is_ours = [], True
+        for clause in self.all_clauses:
+            if others and (clause.actions or clause.names or clause.ids):
+                if self.mentions(clause, request, thread):
+                    is_ours = True
+                elif any(self.mentions(clause, option, other) for option, other in others):
+                    is_ours = False
+            if is_ours and clause.mode == "plain":
+                passage.append(clause)
+        return passage
+
+
+def _contradicts(fact: Fact, passage: str, message: str) -> bool:
+    for claim in fact.claims:
+        has_rival = any(f" {rival} " in passage for rival in claim.rivals) or (claim.shape and claim.shape.search(passage))
+        if has_rival and not any(f" {fit} " in message for fit in claim.fits):
+            return True
+    return False

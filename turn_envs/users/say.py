@@ -1,0 +1,46 @@
+"""Say: putting a plan into words, from templates."""
+
+from collections.abc import Sequence
+
+from turn_envs.core.files import table_beside
+from turn_envs.core.streams import Split, Stream, wordings_for
+from turn_envs.users.plan import Move
+from turn_envs.users.vocabulary import Vocabulary
+
+PHRASES: dict[str, list[str]] = table_beside(__package__, "phrases.toml")
+
+
+class Voice:
+    def __init__(self, vocabulary: Vocabulary, split: Split, rng: Stream) -> None:
+        self.vocabulary, self.split, self.rng = vocabulary, split, rng
+
+    def say(self, moves: Sequence[Move]) -> str:
+        # A bare value, such as an email address, gets its full stop only if more follows.
+        sentences = [self._word(move) for move in moves]
+        return " ".join([*(each if each[-1] in ".?!" else f"{each}." for each in sentences[:-1]), sentences[-1]])
+
+    def _word(self, move: Move) -> str:
+        labels = listed([request.label for request in move.requests])
+        if move.fact:
+            topic = self.vocabulary.topics[move.fact.topic]
+            wordings = topic.offers if move.kind == "offer" else topic.answers
+            text = self._pick(topic.unknown if move.fact.given == "unknown" else wordings).format(value=move.value)
+            return self._pick(PHRASES["about"]).format(label=labels, text=_continued(text)) if labels else text
+        if move.kind == "otherwise":
+            return self._pick(self.vocabulary.topics[move.value].otherwise or PHRASES["not_known"])
+        if move.kind in ("wish", "lead"):
+            request = move.requests[0]
+            return self._pick(request.lead if move.kind == "lead" and request.lead else request.wish)
+        return self._pick(PHRASES[move.kind]).format(label=labels)
+
+    def _pick(self, wordings: Sequence[str]) -> str:
+        return self.rng.pick(wordings_for(self.split, wordings))
+
+
+def listed(phrases: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return f"{', '.join(phrases[:-1])} and {phrases[-1]}" if len(phrases) > 1 else "".join(phrases)
+
+
+def _continued(sentence: str) -> str:
+    return sentence if sentence.startswith(("I ", "I'")) else sentence[0].lower() + sentence[1:]

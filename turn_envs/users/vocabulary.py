@@ -1,0 +1,102 @@
+"""A task's words: how agents ask for each topic and name each action, and how its user answers."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from turn_envs.users.text import any_of, words
+
+
+class Topic(NamedTuple):
+    cue: re.Pattern[str]  # in the part of a sentence that asks for something
+    masks: re.Pattern[str]  # phrases that hold the cue but don't ask for it
+    hint: re.Pattern[str]  # asks for it indirectly, in a message that asks for nothing else
+    part_of: str  # listed after this other topic, it is only a part of it
+    spared_by: str  # needless where this other topic is given
+    answers: Sequence[str]
+    offers: Sequence[str]  # wordings that make sense with no question before them
+    unknown: Sequence[str]
+    otherwise: Sequence[str]  # when the user has no such fact
+
+
+class Deed(NamedTuple):
+    cue: re.Pattern[str]  # names the action beyond doubt
+    hint: re.Pattern[str]  # may name it, where no other is named
+    involves: frozenset[str]  # actions that a description of this one may mention in passing
+
+
+class Quantity(NamedTuple):
+    cue: re.Pattern[str]
+    is_count: bool
+    changes: bool  # it has past and future values, which are no rivals of the present one
+
+
+class Vocabulary:
+    """Built from a table, usually a TOML file; `docs/user.md` describes its keys.
+
+    `names` gives, for each kind of thing, the phrases that agents use and the name that each stands for.
+    """
+
+    def __init__(self, table: Mapping[str, Any], names: Mapping[str, Mapping[str, str]] | None = None) -> None:
+        self.topics = {
+            name: Topic(
+                any_of(entry["cues"]),
+                any_of(entry.get("masks", ())),
+                any_of(entry.get("hints", ())),
+                entry.get("part_of", ""),
+                entry.get("spared_by", ""),
+                [*entry.get("answers", ()), *entry["offers"]],
+                entry["offers"],
+                entry.get("unknown", ["I don't know."]),
+                entry.get("otherwise", ()),
+            )
+            for name, entry in table.get("topics", {}).items()
+        }
+        self.actions = {
+            name: Deed(any_of(entry["cues"]), any_of(entry.get("hints", ())), frozenset(entry.get("involves", ())))
+            for name, entry in table.get("actions", {}).items()
+        }
+        self.quantities = {
+            name: Quantity(any_of(entry["cues"]), entry.get("count", False), entry.get("changes", False))
+            for name, entry in table.get("quantities", {}).items()
+        }
+        self.ids = {kind: re.compile(pattern) for kind, pattern in table.get("ids", {}).items()}
+        self.verb = any_of(table.get("verbs", ()))
+        self.idiom = any_of(table.get("idioms", ()))
+        self.keywords = frozenset(table.get("keywords", ()))
+        # These say what sort of record is meant, and not which one, so they contradict no other name.
+        self.general_names = frozenset(name for kind in table.get("names", {}).values() for name in kind.values())
+        self._phrases: dict[str, list[tuple[list[str], str, str]]] = {}
+        for kind, phrases in {**table.get("names", {}), **(names or {})}.items():
+            for phrase, name in phrases.items():
+                tokens = words(phrase)
+                self._phrases.setdefault(tokens[0], []).append((tokens, kind.upper(), name))
+        for candidates in self._phrases.values():
+            candidates.sort(key=lambda candidate: -len(candidate[0]))
+
+    def mark(self, tokens: list[str]) -> tuple[str, frozenset[str], frozenset[str]]:
+        """The text with each name's kind in capitals before it, its names, and its ids."""
+        marked, names, ids = [], set(), set()
+        skip_to = 0
+        for index, token in enumerate(tokens):
+            if index >= skip_to and token in self._phrases:
+                for phrase, kind, name in self._phrases[token]:
+                    if tokens[index : index + len(phrase)] == phrase:
+                        marked.append(kind)
+                        names.add(name)
+                        skip_to = index + len(phrase)
+                        break
+            elif not token.isalpha() and self.kind_of(token):
+                ids.add(token)
+            marked.append(token)
+        return " ".join(marked), frozenset(names), frozenset(ids)
+
+    def kind_of(self, token: str) -> str:
+        """The kind of id that `token` is, or ""."""
+        for kind, pattern in self.ids.items():
+            if pattern.fullmatch(token):
+                return kind
+        return ""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Vocabulary":
+        return self
