@@ -30,7 +30,7 @@ class Episode:
         self.transcript: list[Entry] = [self.user.open() if self.user else Notice(task.opening())]
         self.turn = 0
         self.end = ""
-        self.truncated = False
+        self.truncated = ""  # why, if it was
         self._paid = 0.0
 
     def start(self) -> tuple[str, dict[str, Any]]:
@@ -48,7 +48,7 @@ class Episode:
 
     def step(self, sent: object) -> Step:
         if self.end:
-            return PROMPTS["over"], 0.0, not self.truncated, self.truncated, self._info(PROMPTS["over"], None)
+            return PROMPTS["over"], 0.0, not self.truncated, bool(self.truncated), self._info(PROMPTS["over"], None)
         action = parse_action(sent, self.task.tools, self.task.shorthand)
         invalid, reply = action.invalid, None
         if action.calls:
@@ -64,9 +64,15 @@ class Episode:
         self.turn += 1
         self.end = self.end or self.task.ended
         if not self.end and self.turn >= self.max_turns:
-            self.end, self.truncated = "max_turns", True
+            self.end, self.truncated = "max_turns", f"The episode reached its limit of {self.max_turns} turns."
         info = self._info(invalid, reply if reply and reply.text else None)
-        return observation, self._settle(info), bool(self.end) and not self.truncated, self.truncated, info
+        return observation, self._settle(info), bool(self.end) and not self.truncated, bool(self.truncated), info
+
+    def cut_short(self, end: str, why: str) -> tuple[float, dict[str, Any]]:
+        """Truncate the episode between steps, for an agent that can't go on. Gives the last reward and `info`."""
+        self.end, self.truncated = end, why
+        info = self._info("", None)
+        return self._settle(info), info
 
     def fork(self) -> "Episode":
         fork = object.__new__(Episode)
@@ -133,12 +139,11 @@ class Episode:
         return reward
 
     def _report(self, grade: Grade, success: bool) -> dict[str, Any]:
-        too_long = [f"The episode reached its limit of {self.max_turns} turns."] if self.truncated else []
         return {
             "is_success": success,
             "end": self.end,
             "checks": {name: float(score) for name, score in grade.checks.items()},
-            "failures": [*too_long, *grade.failures],
+            "failures": [*filter(None, [self.truncated]), *grade.failures],
             "expected": list(grade.expected),
             "actual": list(grade.actual),
             "tags": list(self.task.tags),

@@ -75,7 +75,7 @@ def _wants_a_yes(text: str, span: str, topics: tuple[str, ...], labels: list[str
         before, after = text[: cue.start()], text[cue.start() :]
         # "Which card should I use?" and "Should I use the card or PayPal?" want a choice.
         is_open = CUES["open_question"].search(before.rpartition(" and ")[2][-45:])
-        is_either = topics and " or " in after and not re.search(r"proceed|yes\b", after)
+        is_either = topics and " or " in after and not re.search(r"proceed (?!with the refund to)|yes\b", after)
         is_condition = before.endswith("if ") and not CUES["answer_me"].search(text)
         is_offer_of_help = labels and re.match(r"\w+ (?:i|you like me to) (?:help|assist|do)", after)
         if not (is_open or is_either or is_condition or is_offer_of_help):

@@ -245,7 +245,7 @@ class _Turn:
             topics = [*topics, *(topic for _, topic in sorted(memory.mistaken - memory.said) if not topics)]
         personal = {fact.topic: fact for fact in memory.goal.facts}
         is_first_ask = not any(request == "" and topic in topics for request, topic in memory.said | memory.mistaken)
-        unanswerable = []
+        unanswerable, first_move = [], len(self.plan.moves)
         for topic in topics:
             if fact := personal.get(topic):
                 spare = personal.get(self.vocabulary.topics[topic].spared_by)
@@ -253,6 +253,8 @@ class _Turn:
                     self.plan.give(fact)
             elif not self._give_from_requests(topic):
                 unanswerable.append(topic)
+        # What belongs to one request is said together. A second choice keeps its place, after the fact it replaces.
+        self.plan.moves[first_move:] = sorted(self.plan.moves[first_move:], key=lambda m: [r.key for r in m.requests])
         if unanswerable and not self.plan.moves and memory.unsettled:
             self.plan.moves += [Move("otherwise", value=topic) for topic in unanswerable]
             self._restate()
@@ -274,7 +276,7 @@ class _Turn:
             fallback = request.fallback if thread.fallback_raised else None
             if fallback and fallback.key in self.plan.raised and fallback.fact(topic) != fact:
                 continue
-            self.plan.give(fact, request, len(holders) > 1 and not request.question)
+            self.plan.give(fact, request, len(self.memory.unsettled) > 1)
             if fallback and fallback.fact(topic) not in (None, fact):
                 self.plan.add("lead", fallback)
             elif fallback:

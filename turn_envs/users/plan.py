@@ -31,7 +31,11 @@ class Memory:
 
 
 class Move(NamedTuple):
-    """One thing to say. `kind` is "wish", "lead", "answer" or "offer" (a fact), "otherwise", or a key of `phrases.toml`."""
+    """One thing to say.
+
+    `kind` is "wish" or "lead" for a request; "answer", "offer" or "correction" for a fact; "otherwise" for a topic on
+    which the user has none; or a key of `phrases.toml`.
+    """
 
     kind: str
     requests: tuple[Request, ...] = ()
@@ -61,18 +65,18 @@ class Plan:
         key = (request.key if request else "", fact.topic)
         if key in self.revealed or any(move.fact is fact for move in self.moves):
             return
-        memory, value = self.memory, fact.value
+        memory, value, kind = self.memory, fact.value, "offer" if unasked else "answer"
         self.made_progress |= key not in memory.said
         if fact.mistake and key not in memory.mistaken:
             memory.mistaken.add(key)
             value = fact.mistake
         else:
             if key in memory.mistaken and key not in memory.said:
-                self.add("my_mistake")
+                kind = "correction"
             memory.said.add(key)
         if fact.given != "unknown":
             self.revealed.append(key)
-        self.moves.append(Move("offer" if unasked else "answer", (request,) if request and labelled else (), fact, value))
+        self.moves.append(Move(kind, (request,) if request and labelled else (), fact, value))
 
     def bring_up(self, request: Request, after: Request | None = None) -> None:
         """State a request. As a revision or a fallback it comes `after` another, and shares what was said of that."""

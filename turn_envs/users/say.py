@@ -16,16 +16,18 @@ class Voice:
 
     def say(self, moves: Sequence[Move]) -> str:
         # A bare value, such as an email address, gets its full stop only if more follows.
-        sentences = [self._word(move) for move in moves]
+        sentences = [self._word(move, before) for before, move in zip([Move(""), *moves], moves, strict=False)]
         return " ".join([*(each if each[-1] in ".?!" else f"{each}." for each in sentences[:-1]), sentences[-1]])
 
-    def _word(self, move: Move) -> str:
+    def _word(self, move: Move, before: Move) -> str:
         labels = listed([request.label for request in move.requests])
         if move.fact:
             topic = self.vocabulary.topics[move.fact.topic]
-            wordings = topic.offers if move.kind == "offer" else topic.answers
+            wordings = topic.answers if move.kind == "answer" and not before.fact and not labels else topic.offers
             text = self._pick(topic.unknown if move.fact.given == "unknown" else wordings).format(value=move.value)
-            return self._pick(PHRASES["about"]).format(label=labels, text=_continued(text)) if labels else text
+            if labels and move.requests != before.requests:
+                text = self._pick(PHRASES["about"]).format(label=labels, text=_continued(text))
+            return f"{self._pick(PHRASES['my_mistake'])} {text}" if move.kind == "correction" else text
         if move.kind == "otherwise":
             return self._pick(self.vocabulary.topics[move.value].otherwise or PHRASES["not_known"])
         if move.kind in ("wish", "lead"):

@@ -28,7 +28,7 @@ def choose(draft: Draft, product: Product) -> Choice:
 
 
 def named_options(draft: Draft, old: Line, *, in_stock: bool = True, unlike: Record | None = None) -> Choice:
-    """As in "the version in blue, with everything else the same"."""
+    """As in "the same kettle but in black"."""
     product, rng = old.product, draft.rng
     distances = (1, 2) if draft.tricky() else (1,)
     values = rng.pick(
@@ -41,7 +41,7 @@ def named_options(draft: Draft, old: Line, *, in_stock: bool = True, unlike: Rec
     changed = [index for index, value in enumerate(values) if value != old.values[index]]
     said = " and ".join(product.options[index].say.format(values[index]) for index in changed)
     claims = tuple(_claim(product.options[index], [values[index]], old.values[index]) for index in changed)
-    return Choice(old, _stocked(draft, product, values, in_stock), f"the version {said}, {_the_rest(draft)}", claims)
+    return Choice(old, _stocked(draft, product, values, in_stock), f"the same {product.noun} but {said}", claims)
 
 
 def _one_step_up(draft: Draft, product: Product) -> Choice:
@@ -51,7 +51,7 @@ def _one_step_up(draft: Draft, product: Product) -> Choice:
     step = draft.rng.integer(1, len(option.values) - 1)
     old = draft.line(product, _with(draft.values(product), index, option.values[step - 1]))
     new = _stocked(draft, product, _with(old.values, index, option.values[step]), True)
-    return Choice(old, new, f"the version {'that is ' * option.up.startswith('one')}{option.up}, {_the_rest(draft)}")
+    return Choice(old, new, f"the same {product.noun} but {option.up}")
 
 
 def _by_price(draft: Draft, product: Product) -> Choice:
@@ -67,9 +67,9 @@ def _by_price(draft: Draft, product: Product) -> Choice:
     new = best(in_stock, key=lambda variant: variant["price"])
     old = draft.line(product, rng.pick([v for v, item_id in product.item_ids.items() if item_id != new["item_id"]]))
     if index is None:
-        return Choice(old, new, f"the {superlative} version that you have in stock, whatever its options")
+        return Choice(old, new, f"the {superlative} {product.noun} that you have in stock")
     option = product.options[index]
-    phrase = f"the {superlative} version {option.say.format(wanted)} that you have in stock, whatever its other options"
+    phrase = f"the {superlative} {product.noun} {option.say.format(wanted)} that you have in stock"
     return Choice(old, new, phrase, (_claim(option, [wanted], old.values[index]),))
 
 
@@ -82,8 +82,8 @@ def _first_or_second(draft: Draft, product: Product) -> Choice:
     old = draft.line(product, _with(draft.values(product), index, current))
     favorite = _stocked(draft, product, _with(old.values, index, first), rng.chance(0.5))
     runner_up = _stocked(draft, product, _with(old.values, index, second), True)
-    said = f"{option.say.format(first)} or, if there is none in stock, {option.say.format(second)}"
-    return Choice(old, favorite if favorite["available"] else runner_up, f"the version {said}, {_the_rest(draft)}")
+    said = f"{option.say.format(first)} (or {option.say.format(second)}, if that is out of stock)"
+    return Choice(old, favorite if favorite["available"] else runner_up, f"the same {product.noun} but {said}")
 
 
 def _like_another_order(draft: Draft, product: Product) -> Choice:
@@ -91,7 +91,7 @@ def _like_another_order(draft: Draft, product: Product) -> Choice:
     old_values, new_values = draft.rng.shuffled(product.item_ids)[:2]
     companion = draft.line()
     other = draft.order("delivered", [draft.line(product, new_values), companion], others=0)
-    phrase = f"the same version as the one that came with my {companion.product.noun}"
+    phrase = f"the same version of the {product.noun} that came with my {companion.product.noun}"
     return Choice(draft.line(product, old_values), _stocked(draft, product, new_values, True), phrase, (), other.id)
 
 
@@ -103,10 +103,6 @@ def _stocked(draft: Draft, product: Product, values: Values, available: bool) ->
 
 def _with(values: Values, index: int, value: str) -> Values:
     return (*values[:index], value, *values[index + 1 :])
-
-
-def _the_rest(draft: Draft) -> str:
-    return draft.rng.pick(("otherwise the same", "and the same in every other way", "and nothing else changed"))
 
 
 def _claim(option: Option, wanted: list[str], current: str) -> Claim:

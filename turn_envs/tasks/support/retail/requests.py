@@ -64,8 +64,7 @@ def give_back(draft: Draft, reference: Reference, items: Items, method: Record, 
 def swap(draft: Draft, reference: Reference, items: Items, choices: Sequence[Choice], method: Record) -> ShopJob:
     order = reference.order
     kind, tool, noun = _SWAPS[order.status]
-    several = [f"{choice.phrase}, for the {choice.old.product.noun}" for choice in choices]
-    wanted = "; and ".join(several) if len(choices) > 1 else choices[0].phrase
+    wanted = ", and ".join(choice.phrase for choice in choices)
     claims = [claim for choice in choices for claim in choice.claims]
     facts = [Fact("new_option", wanted, readiness(draft), "", claims, True), payment_fact(draft, method, order)]
     request = _about_items(draft, kind, "swap", f"the {noun} {items.phrase}", reference, items, facts)

@@ -247,7 +247,7 @@ def _swap(draft: Draft, status: str) -> ShopJob:
         return or_else(by_gift_card, job, f"settle the difference with my {method_in_words(method)}", stating="payment_method")
     if twist == "option":
         final = requests.swap(draft, reference, items, [named_options(draft, first.old, unlike=first.new)], method)
-        return on_second_thought(job, final, "forget that version and start again from what I ordered", offering="new_option")
+        return on_second_thought(job, final, "go for a different version", offering="new_option")
     if twist:
         one = requests.swap(draft, reference, Items.of(first.old), [first], method)
         other = the_items([choices[1].old])
