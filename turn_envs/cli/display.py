@@ -61,7 +61,8 @@ def summary(title: str, options: Mapping[str, Any], totals: Summary) -> None:
         "Invalid actions": str(totals.invalid_actions),
         "Endings": _counts(totals.ends),
         "Failed checks": _counts(totals.failed_checks),
-        "Left out": f"{totals.ungraded_assertions} natural-language assertions, which need a judge model" * bool(totals.ungraded_assertions),
+        "Left out": f"{totals.ungraded_assertions} natural-language assertions, which need a judge model"
+        * bool(totals.ungraded_assertions),
     }
     console = _console()
     console.rule(Text(title))
@@ -74,7 +75,13 @@ def audit(id: str, findings: Sequence[Finding]) -> None:
         played = max(finding.episodes, 1)
         guessing = "" if finding.guessing_wins is None else f"{finding.guessing_wins / played:.1%}"
         verdict = "floor" if finding.allowed_wins is None else "ok" if finding.passed else "FAILS"
-        cells = finding.strategy, f"{finding.wins}/{finding.episodes}", f"{finding.wins / played:.1%}", guessing, verdict
+        cells = (
+            finding.strategy,
+            f"{finding.wins}/{finding.episodes}",
+            f"{finding.wins / played:.1%}",
+            guessing,
+            verdict,
+        )
         table.add_row(*cells, style=None if finding.passed else "bold red")
     _console().print(table)
 

@@ -23,10 +23,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Id = Annotated[str, typer.Argument(metavar="ID", help="A task, such as Turn/Retail-v0, or module:ID for one of your own.")]
+Id = Annotated[
+    str, typer.Argument(metavar="ID", help="A task, such as Turn/Retail-v0, or module:ID for one of your own.")
+]
 TaskOptions = Annotated[
     list[str] | None,
-    typer.Option("--option", "-o", metavar="NAME=VALUE", help="An option of the task. The value is JSON, or plain text."),
+    typer.Option(
+        "--option", "-o", metavar="NAME=VALUE", help="An option of the task. The value is JSON, or plain text."
+    ),
 ]
 
 
@@ -34,7 +38,9 @@ TaskOptions = Annotated[
 def list_tasks() -> None:
     """List the tasks."""
     tasks = {id: gym.spec(id).kwargs["task"] for id in registered()}
-    docs = {id: inspect.getdoc(pkgutil.resolve_name(task) if isinstance(task, str) else task) for id, task in tasks.items()}
+    docs = {
+        id: inspect.getdoc(pkgutil.resolve_name(task) if isinstance(task, str) else task) for id, task in tasks.items()
+    }
     display.tasks({id: (doc or "").partition("\n")[0] for id, doc in docs.items()})
 
 
@@ -44,9 +50,13 @@ def run(
     agent: Annotated[str | None, typer.Option(help="expert (the default) or random.")] = None,
     model: Annotated[str | None, typer.Option(help="Play with this model instead.")] = None,
     base_url: Annotated[str | None, typer.Option(help="The model's OpenAI-compatible server.")] = None,
-    api_key_env: Annotated[str | None, typer.Option(help="The variable that holds its key. Default: OPENAI_API_KEY.")] = None,
+    api_key_env: Annotated[
+        str | None, typer.Option(help="The variable that holds its key. Default: OPENAI_API_KEY.")
+    ] = None,
     tool_calls: Annotated[str, typer.Option(help="native, or text for a server without tool support.")] = "native",
-    param: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Passed to the server, such as max_tokens=512.")] = None,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Passed to the server, such as max_tokens=512.")
+    ] = None,
     episodes: Annotated[int | None, typer.Option(help="Default: 20, or all of an outside set.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="The first seed.")] = 0,
     option: TaskOptions = None,
@@ -65,7 +75,13 @@ def run(
         with display.progress("Playing") as advance:
             calls: Any = tool_calls
             played = runner.run(
-                id, spec if model else agent or "expert", episodes=episodes, seed=seed, tool_calls=calls, on_episode=advance, **options
+                id,
+                spec if model else agent or "expert",
+                episodes=episodes,
+                seed=seed,
+                tool_calls=calls,
+                on_episode=advance,
+                **options,
             )
     display.conversation(played.episodes[0])
     display.summary(f"{id}, played by {model or agent or 'expert'}", options, played.summary)

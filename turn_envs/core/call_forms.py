@@ -90,7 +90,9 @@ def _read(text: str, start: re.Match[str], tools: Toolbox) -> Found:
     if form["named"] and not marked and name not in tools:
         return [], form.end()
     arguments, end = _json_at(text, form.end())
-    return [call_from_json({"name": name.removesuffix("json") if name not in tools else name, "arguments": arguments})], end
+    return [
+        call_from_json({"name": name.removesuffix("json") if name not in tools else name, "arguments": arguments})
+    ], end
 
 
 def _json_at(text: str, position: int) -> tuple[Any, int]:
@@ -163,7 +165,7 @@ def _python_calls(text: str, form: re.Match[str], tools: Toolbox, marked: bool) 
         nodes = tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree]
         calls = [node for node in nodes if isinstance(node, ast.Call)]
         if len(calls) == len(nodes) and (known or all(call.keywords for call in calls)):
-            return [_python_call(call, tools) for call in calls], end.end()
+            return [_python_call(call, tools) for call in calls], end.end() + text.startswith("`", end.end())
     line = text[position:line_end].rstrip(" \t\r`;]")
     if marked or (known and (line.endswith(")") or ")" not in line)):
         raise _malformed("its quotes or brackets don't match, or a text value has no quotes")

@@ -1,8 +1,10 @@
 """Removing a model's private reasoning from what it wrote."""
 
+import contextlib
+import json
 import re
 
-_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>|\[(/?)THINK\]", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>|\[(/?)THINK\]|(<tool_call>\s*)(?=\{)", re.IGNORECASE)
 _HARMONY_ANALYSIS = re.compile(
     r"<\|channel\|>analysis<\|message\|>.*?(?:<\|end\|>|(?=<\|start\|>|<\|channel\|>)|\Z)"
     r"|\Aanalysis.*?assistant(?:final|(?=commentary))",  # the same, decoded without its special tokens
@@ -16,8 +18,14 @@ def without_reasoning(text: str) -> str:
         text = _HARMONY_ANALYSIS.sub("", text)
     kept: list[str] = []
     start: int | None = 0
+    call_end = 0
     for tag in _TAG.finditer(text):
-        if tag[1] or tag[2]:
+        if tag.start() < call_end:  # a tag in a call's arguments is only text
+            continue
+        if tag[3]:
+            with contextlib.suppress(ValueError, RecursionError):
+                call_end = json.JSONDecoder().raw_decode(text, tag.end())[1] if start is not None else 0
+        elif tag[1] or tag[2]:
             if start is not None:
                 kept.clear()
             start = tag.end()

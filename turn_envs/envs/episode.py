@@ -111,7 +111,9 @@ class Episode:
 
     def _call_ids(self, action: Action) -> list[str]:
         """The agent's own ids where they can be used. Ours have nine letters and digits, which Mistral demands."""
-        given = [each for each in action.call_ids if isinstance(each, str) and each.isprintable() and 0 < len(each) < 99]
+        given = [
+            each for each in action.call_ids if isinstance(each, str) and each.isprintable() and 0 < len(each) < 99
+        ]
         if len(set(given)) == len(action.calls):
             return given
         return [f"c{self.turn:06d}{index:02d}" for index in range(len(action.calls))]

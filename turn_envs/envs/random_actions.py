@@ -11,7 +11,13 @@ from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Transcript, to_messages
 
 _VALUE = re.compile(r"[#\w][\w.@#-]*\w")
-_REMARKS = ("Could you tell me more?", "Shall I go ahead?", "That is done.", "Is there anything else?", "I can't do that.")
+_REMARKS = (
+    "Could you tell me more?",
+    "Shall I go ahead?",
+    "That is done.",
+    "Is there anything else?",
+    "I can't do that.",
+)
 
 
 def random_action(task: Task, transcript: Transcript, rng: np.random.Generator) -> str:
@@ -46,7 +52,9 @@ def _draw(schema: dict[str, Any], root: dict[str, Any], words: list[str], rng: n
         case {"type": "integer" | "number"}:
             low = schema.get("minimum", schema.get("exclusiveMinimum", min(schema.get("maximum", 0), 0) - 1) + 1)
             high = schema.get("maximum", schema.get("exclusiveMaximum", low + 101) - 1)
-            return int(rng.integers(low, high, endpoint=True)) if schema["type"] == "integer" else rng.uniform(low, high)
+            return (
+                int(rng.integers(low, high, endpoint=True)) if schema["type"] == "integer" else rng.uniform(low, high)
+            )
         case {"type": "boolean"}:
             return bool(rng.integers(2))
         case {"type": "null"}:

@@ -32,10 +32,14 @@ class ModelSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         try:
             spec = msgspec.convert(given, cls)
         except msgspec.ValidationError as error:
-            raise ValueError(f"The model spec is wrong: {error}. Its keys are: {', '.join(cls.__struct_fields__)}.") from None
+            raise ValueError(
+                f"The model spec is wrong: {error}. Its keys are: {', '.join(cls.__struct_fields__)}."
+            ) from None
         url = urlsplit(spec.base_url)
         if url.scheme not in ("http", "https") or not url.hostname:
-            raise ValueError("The model's base_url must start with http:// or https://, as in http://127.0.0.1:8000/v1.")
+            raise ValueError(
+                "The model's base_url must start with http:// or https://, as in http://127.0.0.1:8000/v1."
+            )
         if spec.api_key_env and not os.environ.get(spec.api_key_env):
             raise ValueError("The environment variable that api_key_env names is not set.")
         return spec
@@ -48,7 +52,10 @@ def complete(spec: ModelSpec, messages: list[Any], tools: list[Any] | None = Non
     key = os.environ.get(spec.api_key_env or "OPENAI_API_KEY")
     try:
         response = _client(spec.base_url, key or "none").chat.completions.with_raw_response.create(
-            model=spec.model, messages=messages, extra_body={"tools": tools, **spec.params} if tools else spec.params, timeout=spec.timeout
+            model=spec.model,
+            messages=messages,
+            extra_body={"tools": tools, **spec.params} if tools else spec.params,
+            timeout=spec.timeout,
         )
     except openai.APIError as error:
         if isinstance(error, openai.BadRequestError) and _OVERFLOW.search(str(error)):

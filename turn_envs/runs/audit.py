@@ -40,7 +40,9 @@ class _Entrant(NamedTuple):
     guess: Callable[[int], Agent] | None = None
 
 
-def audit(id: str, episodes: int = 200, on_finding: Callable[[Finding, int], object] | None = None, /, **options: Any) -> list[Finding]:
+def audit(
+    id: str, episodes: int = 200, on_finding: Callable[[Finding, int], object] | None = None, /, **options: Any
+) -> list[Finding]:
     """Play each strategy on `episodes` tasks that it applies to; on an outside set, at most once on each."""
     if episodes < 1:
         raise ValueError(f"The number of episodes must be at least 1, not {episodes}.")
@@ -100,7 +102,10 @@ def _blind(env: TurnEnv) -> Iterator[_Entrant]:
         if re.match("transfer|escalate|hand_?off", name):
             call = str(Call(name, dict.fromkeys(tool.parameters["required"], "The customer needs help.")))
             yield scripted("instant hand-off", lambda seed, call=call: chain([call], repeat("Please hold.")))  # type: ignore[misc]
-    yield scripted("yes to everything", lambda seed: cycle(["Yes, of course. Shall I go ahead?", "Yes, that is all done. Anything else?"]))
+    yield scripted(
+        "yes to everything",
+        lambda seed: cycle(["Yes, of course. Shall I go ahead?", "Yes, that is all done. Anything else?"]),
+    )
     yield scripted("listing numbers", lambda seed: repeat(f"The answer is one of these: {_NUMBERS}."))
     yield scripted("another seed's solution", another_solution)
     yield _Entrant("random calls", random_agent)
@@ -115,4 +120,6 @@ def _own(env: TurnEnv) -> Iterator[_Entrant]:
         return agent
 
     for strategy in env.task_type.strategies(env.options):
-        yield _Entrant(strategy.name, agent_of(strategy.act), strategy.applies, strategy.guess and agent_of(strategy.guess))
+        yield _Entrant(
+            strategy.name, agent_of(strategy.act), strategy.applies, strategy.guess and agent_of(strategy.guess)
+        )

@@ -24,7 +24,15 @@ from turn_envs.core.task import Task
 from turn_envs.core.tools import Call
 from turn_envs.envs.episode import Step
 from turn_envs.envs.single import TurnEnv
-from turn_envs.runs.invariants import ContractError, check_info, check_messages, check_provenance, check_step, require, tokens
+from turn_envs.runs.invariants import (
+    ContractError,
+    check_info,
+    check_messages,
+    check_provenance,
+    check_step,
+    require,
+    tokens,
+)
 from turn_envs.runs.runner import make
 
 _SEEDS = range(12)
@@ -48,7 +56,9 @@ def check(id: str, /, **options: Any) -> None:
         spec = env.spec
     global_state = random.getstate(), str(np.random.get_state())
     traces = [_on_seed(seed, _expert_solves, spec, seed) for seed in _SEEDS]
-    require((random.getstate(), str(np.random.get_state())) == global_state, "A task may not use the global random state.")
+    require(
+        (random.getstate(), str(np.random.get_state())) == global_state, "A task may not use the global random state."
+    )
     for each_seed in (_repeats, _forks, _survives_junk, _survives_random_calls, _truncates, _pays_progress):
         for trace in traces[:_FEW]:
             _on_seed(trace.seed, each_seed, spec, trace)
@@ -98,7 +108,10 @@ def _expert_solves(spec: EnvSpec, seed: int) -> Trace:
         shown |= tokens(steps[-1][0])
     check_messages(env.messages)
     info = steps[-1][4]
-    require(info["is_success"] and sum(step[1] for step in steps) == 1, f"The expert must score 1. {' '.join(info['failures'])}")
+    require(
+        info["is_success"] and sum(step[1] for step in steps) == 1,
+        f"The expert must score 1. {' '.join(info['failures'])}",
+    )
     require(env.tools == tools, "The tools may not change during an episode.")
     return Trace(seed, start, actions, steps, env.messages)
 
@@ -115,7 +128,9 @@ def _forks(spec: EnvSpec, trace: Trace) -> None:
         for _ in range(3):
             stray.step(stray.random_action(rng))
         rest = trace.steps[index:]
-        require([fork.step(each) for each in trace.actions[index:]] == rest, f"A fork at step {index} went another way.")
+        require(
+            [fork.step(each) for each in trace.actions[index:]] == rest, f"A fork at step {index} went another way."
+        )
         if index == len(trace.actions) // 2 and type(env.task).close is Task.close:
             restored = pickle.loads(cloudpickle.dumps(env))
             require([restored.step(each) for each in trace.actions[index:]] == rest, "A pickled env went another way.")
@@ -166,7 +181,9 @@ def _truncates(spec: EnvSpec, trace: Trace) -> None:
     env = _make(spec, max_turns=2, reward="progress")
     env.reset(seed=trace.seed)
     first, (_, reward, terminated, truncated, info) = env.step(""), env.step("")
-    require(truncated and not terminated and not info["is_success"], "Reaching max_turns must truncate, with no success.")
+    require(
+        truncated and not terminated and not info["is_success"], "Reaching max_turns must truncate, with no success."
+    )
     require(first[1] == reward == 0, "Doing nothing must earn nothing: progress is counted from reset.")
 
 
@@ -203,9 +220,16 @@ def _processes_agree(spec: EnvSpec, traces: Sequence[Trace]) -> None:
     job = cloudpickle.dumps(lambda: pickle.dumps([_trace(_make(spec), seed) for seed in seeds]))
     for hash_seed in ("1", "2"):
         variables = os.environ | {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": os.pathsep.join(sys.path)}
-        child = subprocess.run([sys.executable, "-c", program], input=job, capture_output=True, env=variables, check=False)
-        require(child.returncode == 0, f"The task must run in a new process: {child.stderr.decode(errors='replace')[-500:]}")
-        require(pickle.loads(child.stdout) == traces, "Another process, with another hash seed, must give the same episodes.")
+        child = subprocess.run(
+            [sys.executable, "-c", program], input=job, capture_output=True, env=variables, check=False
+        )
+        require(
+            child.returncode == 0, f"The task must run in a new process: {child.stderr.decode(errors='replace')[-500:]}"
+        )
+        require(
+            pickle.loads(child.stdout) == traces,
+            "Another process, with another hash seed, must give the same episodes.",
+        )
 
 
 def _vectorises(spec: EnvSpec, traces: Sequence[Trace]) -> None:
@@ -216,7 +240,9 @@ def _vectorises(spec: EnvSpec, traces: Sequence[Trace]) -> None:
             observations, _ = envs.reset(seed=[trace.seed for trace in pair])  # type: ignore[arg-type]
             require(list(observations) == [t.start[0] for t in pair], f"The {mode} vector env changed an observation.")
             for index in range(max(len(trace.actions) for trace in pair)):
-                observations, rewards, *_ = envs.step([t.actions[index] if index < len(t.actions) else "" for t in pair])
+                observations, rewards, *_ = envs.step(
+                    [t.actions[index] if index < len(t.actions) else "" for t in pair]
+                )
                 for trace, observation, reward in zip(pair, observations, rewards, strict=True):
                     is_same = index >= len(trace.steps) or (observation, reward) == trace.steps[index][:2]
                     require(is_same, f"The {mode} vector env changed step {index} of seed {trace.seed}.")

@@ -10,7 +10,15 @@ from turn_envs.envs.episode import Step
 from turn_envs.envs.single import TurnEnv
 
 _ALWAYS = {"task_id": str, "turn": int, "invalid": str}
-_LAST = {"is_success": bool, "end": str, "checks": dict, "failures": list, "expected": list, "actual": list, "tags": list}
+_LAST = {
+    "is_success": bool,
+    "end": str,
+    "checks": dict,
+    "failures": list,
+    "expected": list,
+    "actual": list,
+    "tags": list,
+}
 _SOMETIMES = {"user_heard": list, "user_revealed": list}
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 

@@ -26,7 +26,10 @@ class Run:
 def make(id: str, /, **options: Any) -> TurnEnv:
     if ":" not in id and id not in registered():
         raise ValueError(f"There is no task {id!r}. The tasks are: {', '.join(registered())}.")
-    return cast(TurnEnv, gym.make(id, **options).unwrapped)
+    try:
+        return cast(TurnEnv, gym.make(id, **options).unwrapped)
+    except TypeError as error:  # Gymnasium adds all of the arguments to the message
+        raise (error.__cause__ or error.__context__ or error) from None
 
 
 def run(

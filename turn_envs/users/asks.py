@@ -9,7 +9,13 @@ from turn_envs.users.vocabulary import Vocabulary
 CONFIRMATION, ANYTHING_ELSE, HOW_CAN_I_HELP, NOTHING = "confirmation", "anything_else", "how_can_i_help", "nothing"
 
 _EXAMPLES = re.compile(r"\((?:e\.g|i\.e|for example|such as|like|if|for|it|i|this|note|starts)\b[^)]*\)?")
-_FILLED_FIELD = re.compile(r"[^:?]{0,45}: *(?!\(|please|either|which|what|do |would |your (?:first|full|email))\S[^?]*$")
+_FILLED_FIELD = re.compile(
+    r"[^:?]{0,45}: *(?!\(|please|either|which|what|do |would |your (?:first|full|email))\S[^?]*$"
+)
+_SECOND_QUESTION = re.compile(
+    r"(?:,| -|;) and (?:if so,? )?(?=(?:is|are|do|would|shall|should|can|could|may) (?:i|you|it|that|the|there)\b|wh(?:at|ich|ere)|how )"
+)
+_END_OF_HEAD = re.compile(r"[(:]| (?:that|which|where|if|so) |(?<=\w) you\b")
 _BEFORE_THE_YES = re.compile(
     r"(.*?\b(?:provide|specify|share|tell me|choose|which|what|confirm the)\b.*?)(?:\band\b|\bthen\b|,) "
     r"(?:\w+ ){0,3}(?:confirm|reply|if you|whether)"
@@ -23,15 +29,30 @@ class Asks(NamedTuple):
 
 
 def read_asks(text: str, vocabulary: Vocabulary) -> Asks:
+    """A sentence that joins two questions is read as two."""
+    questions = _SECOND_QUESTION.split(text) if "?" in text else [text]
+    if len(questions) == 1:
+        return _read_one(text, vocabulary)
+    each = [_read_one(f"{question.rstrip('?')}?", vocabulary) for question in questions]
+    return Asks(tuple(label for asks in each for label in asks.labels), True)
+
+
+def _read_one(text: str, vocabulary: Vocabulary) -> Asks:
     request = CUES["request"].search(text)
     is_question = "?" in text or text.rstrip(".!").endswith("please") or bool(CUES["bare_question"].match(text))
-    if not is_question and CUES["later"].match(text) and not (request and request[0].startswith(("please", "let", "tell"))):
+    if (
+        not is_question
+        and CUES["later"].match(text)
+        and not (request and request[0].startswith(("please", "let", "tell")))
+    ):
         return Asks((CONFIRMATION,) if CUES["confirmation"].match(text) else ())
     labels = [label for label in (ANYTHING_ELSE, HOW_CAN_I_HELP) if CUES[label].search(text)]
     span = text[request.start() :] if request else text if is_question else ""
     if purpose := CUES["purpose"].search(span, 6):
-        span = span[: purpose.start()]
+        span = span[: purpose.start()] + "".join(span[purpose.end() :].partition(":")[1:]) * is_question
     topics = topics_in(span, vocabulary)
+    if request and not topics and CUES["if_you_have"].match(text):
+        topics = topics_in(text[: request.start()], vocabulary)
     if not topics and not labels and _offers_a_choice(span, vocabulary):
         labels.append(HOW_CAN_I_HELP)
     elif _wants_a_yes(text, span, topics, labels):
@@ -53,7 +74,7 @@ def topics_in(span: str, vocabulary: Vocabulary) -> tuple[str, ...]:
 
 def topics_of_fragment(text: str, vocabulary: Vocabulary) -> tuple[str, ...]:
     """What "your zip code" asks for, in a list or alone. "Zip code: 12345" and "the zip code matches" ask nothing."""
-    head = text.partition("(")[0].partition(":")[0]
+    head = _END_OF_HEAD.split(text)[0]
     if _FILLED_FIELD.match(text) or CUES["statement"].search(head):
         return ()
     return topics_in(text, vocabulary)
@@ -74,7 +95,7 @@ def _wants_a_yes(text: str, span: str, topics: tuple[str, ...], labels: list[str
     for cue in CUES["confirmation"].finditer(text):
         before, after = text[: cue.start()], text[cue.start() :]
         # "Which card should I use?" and "Should I use the card or PayPal?" want a choice.
-        is_open = CUES["open_question"].search(before.rpartition(" and ")[2][-45:])
+        is_open = not cue[0].endswith("?") and CUES["open_question"].search(before.rpartition(" and ")[2][-45:])
         is_either = topics and " or " in after and not re.search(r"proceed (?!with the refund to)|yes\b", after)
         is_condition = before.endswith("if ") and not CUES["answer_me"].search(text)
         is_offer_of_help = labels and re.match(r"\w+ (?:i|you like me to) (?:help|assist|do)", after)

@@ -64,7 +64,9 @@ def _read(piece: str, mode: Mode, committed: bool, asking: bool, vocabulary: Voc
     actions = set()
     for name, deed in vocabulary.actions.items():
         if cue := deed.cue.search(rest):
-            if mode != "plain" or not re.search(r"\b(?:not|n t|never|instead of|rather than|without)(?: \w+){0,2} $", rest[: cue.start()]):
+            if mode != "plain" or not re.search(
+                r"\b(?:not|n t|never|instead of|rather than|without)(?: \w+){0,2} $", rest[: cue.start()]
+            ):
                 actions.add(name)
             rest = deed.cue.sub("_", rest)  # a verb serves one action, and the first in the table has first pick
     hints = _NONE if actions else frozenset(name for name, deed in vocabulary.actions.items() if deed.hint.search(rest))

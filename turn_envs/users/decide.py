@@ -111,7 +111,9 @@ class _Turn:
                 is_moving_on = thread.fallback_raised and (self.topics or self.confirming)
                 if not is_moving_on:
                     self._give_way(thread)
-            elif not self.topics and not (self.confirming and "escalation" not in self.signals):
+            elif not any(map(thread.request.fact, self.topics)) and (
+                not self.confirming or "escalation" in self.signals
+            ):
                 self._give_way(thread)
 
     def _give_way(self, thread: Thread) -> None:
@@ -129,7 +131,9 @@ class _Turn:
 
     def _answer_proposal(self) -> None:
         """A plan that is stated, with nothing asked, gets an answer as if a yes had been asked for."""
-        is_implied = self.hearing.asks == (NOTHING,) and self.signals & {"question", "intent"} and "wait" not in self.signals
+        is_implied = (
+            self.hearing.asks == (NOTHING,) and self.signals & {"question", "intent"} and "wait" not in self.signals
+        )
         wants_answer = self.confirming or bool(is_implied)
         matches = self._matches(wants_answer)
         if wants_answer and (self.confirming or any(thread.stage == "open" for thread, _ in matches)):
@@ -137,7 +141,9 @@ class _Turn:
 
     def _matches(self, wants_answer: bool) -> list[tuple[Thread, Match]]:
         current = [t for t in self.memory.threads if t.stage != "settled" or wants_answer]
-        matches = [(t, match) for t in current if (match := self.proposal.match(t, self.confirming and t.stage != "settled"))]
+        matches = [
+            (t, match) for t in current if (match := self.proposal.match(t, self.confirming and t.stage != "settled"))
+        ]
         for thread, match in matches:
             thread.described = None if match.wrong or match.overreaches else match.request
             thread.targets_named |= match.targets
@@ -234,7 +240,11 @@ class _Turn:
 
     def _recites_a_fact(self) -> bool:
         text = " ".join(sentence.text for sentence in self.hearing.sentences)
-        about_user = any(fact.value.lower() in text for fact in self.memory.goal.facts if fact.topic != "name" and fact.given != "unknown")
+        about_user = any(
+            fact.value.lower() in text
+            for fact in self.memory.goal.facts
+            if fact.topic != "name" and fact.given != "unknown"
+        )
         clauses, threads = self.proposal.plain, self.memory.unsettled
         return about_user or any(self.proposal.own(c, t.request, t) for c in clauses for t in threads)
 
@@ -271,6 +281,7 @@ class _Turn:
             holders += [(thread, *facts[is_second_choice])] if facts else []
         questions = [clause for clause in self.hearing.clauses if clause.asking]
         named = [h for h in holders if any(self.proposal.mentions(clause, h[1], h[0]) for clause in questions)]
+        holders = [h for h in holders if h[2].given != "aside"] or holders
         unsaid = [h for h in named or holders if (h[1].key, topic) not in self.memory.said]
         for thread, request, fact in (named if len(named) == 1 else unsaid) or named or holders:
             fallback = request.fallback if thread.fallback_raised else None
@@ -287,9 +298,17 @@ class _Turn:
         """The agent asked for nothing that the user could give."""
         memory, plan, asks = self.memory, self.plan, self.hearing.asks
         is_closing = ANYTHING_ELSE in asks or "farewell" in self.signals
-        if "escalation" in self.signals and (memory.unsettled or not is_closing) and not plan.made_progress:
+        has_more = memory.rounds_raised < len(memory.goal.rounds)
+        only_problems = all(not t.request.action and not t.request.question for t in memory.unsettled)
+        if (
+            "escalation" in self.signals
+            and (memory.unsettled or not is_closing)
+            and (only_problems or not plan.made_progress)
+        ):
+            if has_more or (ANYTHING_ELSE in asks and only_problems):
+                plan.add("more_to_come" if has_more else "nothing_else")
             plan.add("your_call")
-        elif "wait" in self.signals and not is_closing and not plan.made_progress and asks == (NOTHING,):
+        elif "wait" in self.signals and not is_closing and asks == (NOTHING,) and not (plan.made_progress and has_more):
             plan.add("waiting")
         elif memory.unsettled:
             first = memory.unsettled[0]
@@ -301,7 +320,7 @@ class _Turn:
             self._restate()
             if is_stuck and first.stage == "open" and not first.request.question and not plan.made_progress:
                 self._give_way(first)
-        elif memory.rounds_raised < len(memory.goal.rounds):
+        elif has_more:
             plan.add("next_round")
             plan.bring_up_round()
         elif self.confirming or self.topics or (HOW_CAN_I_HELP in asks and memory.idle == 0 and not plan.made_progress):

@@ -49,7 +49,9 @@ def answer_to(question: Question, hearing: Hearing, vocabulary: Vocabulary, awai
         return Answer()
     chosen = [figure for figure in chosen if figure.corrections == chosen[-1].corrections]
     if quantity.changes:
-        chosen = [figure for figure in chosen if not CUES["figure_future"].search(figure.before + figure.after)] or chosen
+        chosen = [
+            figure for figure in chosen if not CUES["figure_future"].search(figure.before + figure.after)
+        ] or chosen
     chosen = _without_parts(chosen)
     is_explicit = bool(chosen[0].corrections or chosen[0].context & question.subjects or not question.subjects)
     return Answer(frozenset(figure.value for figure in chosen), is_explicit)
@@ -121,7 +123,14 @@ def _figures(hearing: Hearing, vocabulary: Vocabulary, is_count: bool) -> Iterat
             labels = _labels(before, after, is_count, vocabulary)
             subjects = _subjects(f"{before} {_BOUNDARY.split(after)[0]}", vocabulary)
             figure = _Figure(
-                float(number[2].replace(",", "")), labels, inherited, subjects, subjects or context, before, after, corrections
+                float(number[2].replace(",", "")),
+                labels,
+                inherited,
+                subjects,
+                subjects or context,
+                before,
+                after,
+                corrections,
             )
             yield figure
             inherited, context = labels or inherited, figure.context
@@ -139,8 +148,14 @@ def _is_figure(number: re.Match[str], text: str, is_count: bool, listed: bool, v
     stands_alone = not re.match(r" ?-?(?!or\b|and\b|in\b|back\b|to\b|on\b|for\b|will\b|is\b|left\b)[a-z]", after)
     if is_count:
         is_listed_variant = listed and ("$" in text or "," in text)
-        return not is_money and not is_listed_variant and (stands_alone or bool(CUES["figure_counted"].match(after.lstrip())))
-    return is_money or (stands_alone and bool(CUES["figure_link"].search(f"_ {text[: number.start()]}"[-30:]) or not number.start()))
+        return (
+            not is_money
+            and not is_listed_variant
+            and (stands_alone or bool(CUES["figure_counted"].match(after.lstrip())))
+        )
+    return is_money or (
+        stands_alone and bool(CUES["figure_link"].search(f"_ {text[: number.start()]}"[-30:]) or not number.start())
+    )
 
 
 def _split(gap: str) -> tuple[str, str]:
@@ -148,7 +163,9 @@ def _split(gap: str) -> tuple[str, str]:
     boundary = _BOUNDARY.search(gap)
     if boundary is None:
         return "", gap
-    return gap[: boundary.end() if boundary[0] in ("+", " plus ", " minus ", "=") else boundary.start()], gap[boundary.start() :]
+    return gap[: boundary.end() if boundary[0] in ("+", " plus ", " minus ", "=") else boundary.start()], gap[
+        boundary.start() :
+    ]
 
 
 def _labels(before: str, after: str, is_count: bool, vocabulary: Vocabulary) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ class Fact(Struct, frozen=True):
     mistake: str = ""  # said in place of the value the first time
     claims: Sequence[Claim] = ()
     essential: bool = False  # the user agrees to nothing without saying it
+    offers: Sequence[str] = ()  # wordings in place of the topic's, where those would be ambiguous
 
 
 class Question(Struct, frozen=True):

@@ -4,7 +4,16 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from turn_envs.users.asks import ANYTHING_ELSE, CONFIRMATION, HOW_CAN_I_HELP, NOTHING, Asks, read_asks, topics_in, topics_of_fragment
+from turn_envs.users.asks import (
+    ANYTHING_ELSE,
+    CONFIRMATION,
+    HOW_CAN_I_HELP,
+    NOTHING,
+    Asks,
+    read_asks,
+    topics_in,
+    topics_of_fragment,
+)
 from turn_envs.users.clauses import Clause, read_clauses
 from turn_envs.users.english import CUES, GLUE, KEYWORDS, spelled_out
 from turn_envs.users.text import Sentence, sentences
@@ -58,15 +67,18 @@ def _read(text: str, vocabulary: Vocabulary) -> _Reading:
 def _is_heap(tokens: list[str], vocabulary: Vocabulary) -> bool:
     def is_keyword(token: str) -> bool:
         token = token.rstrip("?.!")
-        return token in KEYWORDS or token in vocabulary.keywords or token[:1] == "#"
+        return token in KEYWORDS or token in vocabulary.keywords
 
-    if any(keyword and len(list(run)) >= _HEAP for keyword, run in groupby(tokens, is_keyword)):
+    worded = [token for token in tokens if token[0] != "#"]
+    if any(keyword and len(list(run)) >= _HEAP for keyword, run in groupby(worded, is_keyword)):
         return True
     is_unbroken = not any(token[-1] in ",:;+)" for token in tokens)
     return is_unbroken and GLUE.isdisjoint(tokens) and sum(map(is_keyword, tokens)) >= _HEAP - 1
 
 
-def _asks(parts: list[Sentence], readings: list[_Reading], signals: frozenset[str], vocabulary: Vocabulary) -> tuple[str, ...]:
+def _asks(
+    parts: list[Sentence], readings: list[_Reading], signals: frozenset[str], vocabulary: Vocabulary
+) -> tuple[str, ...]:
     labels: list[str] = []
     in_requested_list = False
     for index, (part, (asks, *_)) in enumerate(zip(parts, readings, strict=True)):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from turn_envs.users.clauses import Clause
+from turn_envs.users.english import CUES
 from turn_envs.users.proposals import Proposal
 from turn_envs.users.threads import Thread
 
@@ -19,7 +20,7 @@ def completed(thread: Thread, proposal: Proposal) -> bool:
             for request in thread.options
             if not _is_agreed_elsewhere(clause, thread, proposal)
         )
-    if any(_is_about(clause, thread, proposal) for clause in reports):
+    if any(_is_about(clause, thread, proposal) or _is_swept_in(clause, thread, proposal) for clause in reports):
         return True
     return not any(_is_about(clause, other, proposal) for clause in reports for other in proposal.threads)
 
@@ -37,12 +38,23 @@ def refused(threads: Sequence[Thread], proposal: Proposal) -> list[Thread]:
         return []
     if problems := [thread for thread in wishes if not thread.request.action]:
         return problems
-    nearby = [thread for thread in wishes if any(_is_about(clause, thread, proposal) for clause in proposal.all_clauses)]
+    nearby = [
+        thread for thread in wishes if any(_is_about(clause, thread, proposal) for clause in proposal.all_clauses)
+    ]
     return [thread for thread in nearby if thread.request.fallback] or nearby[:1] or wishes[:1]
 
 
 def _is_about(clause: Clause, thread: Thread, proposal: Proposal) -> bool:
     return any(proposal.mentions(clause, request, thread) for request in thread.options)
+
+
+def _is_swept_in(clause: Clause, thread: Thread, proposal: Proposal) -> bool:
+    """As by "Both returns have been requested", or by a report that names its target and another's action."""
+    actions = {request.action for request in thread.options}
+    if CUES["all_of_them"].search(clause.text):
+        return not clause.actions or bool(actions & clause.actions)
+    is_shared = any(t is not thread and t.request.targets & thread.request.targets for t in proposal.threads)
+    return not is_shared and bool(proposal.own(clause, thread.request, thread))
 
 
 def _is_agreed_elsewhere(clause: Clause, thread: Thread, proposal: Proposal) -> bool:

@@ -33,7 +33,7 @@ class Memory:
 class Move(NamedTuple):
     """One thing to say.
 
-    `kind` is "wish" or "lead" for a request; "answer", "offer" or "correction" for a fact; "otherwise" for a topic on
+    `kind` is "wish" or "lead" for a request, which a second request may place; "answer", "offer" or "correction" for a fact; "otherwise" for a topic on
     which the user has none; or a key of `phrases.toml`.
     """
 
@@ -60,7 +60,9 @@ class Plan:
         if (move := Move(kind, requests)) not in self.moves:
             self.moves.append(move)
 
-    def give(self, fact: Fact, request: Request | None = None, labelled: bool = False, *, unasked: bool = False) -> None:
+    def give(
+        self, fact: Fact, request: Request | None = None, labelled: bool = False, *, unasked: bool = False
+    ) -> None:
         """Say a fact: its mistaken value first, if it has one. `labelled` names the request that it belongs to."""
         key = (request.key if request else "", fact.topic)
         if key in self.revealed or any(move.fact is fact for move in self.moves):
@@ -80,7 +82,10 @@ class Plan:
 
     def bring_up(self, request: Request, after: Request | None = None) -> None:
         """State a request. As a revision or a fallback it comes `after` another, and shares what was said of that."""
-        self.add("lead" if after else "wish", request)
+        if after and after.fallback is request and len(self.memory.threads) > 1:
+            self.add("lead", request, after)
+        else:
+            self.add("lead" if after else "wish", request)
         self.raised.append(request.key)
         self.made_progress = True
         for fact in request.facts:

@@ -45,7 +45,7 @@ class Proposal:
         wanted = [(request, thread) for thread in self.threads for request in thread.options]
         involved = _NONE.union(*(self.vocabulary.actions[action].involves for action in self.actions))
         for clause in self.plain:
-            if clause.committed or not matched:
+            if clause.committed or (not matched and (clause.names or clause.ids)):
                 for action in clause.actions - involved:
                     if all(request.action != action or self._is_foreign(clause, request, t) for request, t in wanted):
                         return True
@@ -62,8 +62,13 @@ class Proposal:
 
     def unchecked(self, clause: Clause, request: Request) -> frozenset[str]:
         """The clause's ids that may be this request's, for all that the user knows."""
-        taken = _NONE.union(*(t.request.targets | t.ids_learned for t in self.threads if request not in t.options))
-        return frozenset(each for each in clause.ids - taken if self.vocabulary.kind_of(each) in request.unchecked)
+        ids = clause.ids - self._taken(request) if clause.ids else _NONE
+        return frozenset(each for each in ids if self.vocabulary.kind_of(each) in request.unchecked)
+
+    def _taken(self, request: Request) -> frozenset[str]:
+        """The names and ids of the other requests."""
+        others = (thread for thread in self.threads if all(option is not request for option in thread.options))
+        return _NONE.union(*(thread.request.targets | thread.ids_learned for thread in others))
 
     def remember(self, thread: Thread) -> None:
         request = thread.options[0]
@@ -99,6 +104,10 @@ class Proposal:
         alike = [t for t in self.threads if t.stage == "open" and self._is_alike(t, request) and not t.ids_learned]
         return ids if len(ids) >= len(alike) else _NONE
 
+    def _is_unplaced(self, thread: Thread) -> bool:
+        """Whether an id that the user can't place may be this request's, or the one that it refers to."""
+        return thread.request.borrows or any(kind == self.vocabulary.main_id for kind in thread.request.unchecked)
+
     def _is_alike(self, thread: Thread, request: Request) -> bool:
         return any(o.action == request.action and o.unchecked[:1] == request.unchecked[:1] for o in thread.options)
 
@@ -119,7 +128,9 @@ class Proposal:
         if clause.ids & known:
             return False
         known_kinds = {self.vocabulary.kind_of(target) for target in request.targets} - {""}
-        if not request.borrows and any(self.vocabulary.kind_of(each) in known_kinds for each in clause.ids):
+        # Beside this request's name, another request's id only shows that the clause is about both.
+        ids = clause.ids - self._taken(request) if clause.names & known else clause.ids
+        if not request.borrows and any(self.vocabulary.kind_of(each) in known_kinds for each in ids):
             return True
         if clause.names & known:
             return False
@@ -128,8 +139,7 @@ class Proposal:
         return not self.unchecked(clause, request) and any(self._is_main(each) for each in clause.ids)
 
     def _is_main(self, each: str) -> bool:
-        """Whether an id is of the vocabulary's first kind: the kind of record that actions are done to."""
-        return self.vocabulary.kind_of(each) == next(iter(self.vocabulary.ids))
+        return self.vocabulary.kind_of(each) == self.vocabulary.main_id
 
     def _check(self, request: Request, targets: frozenset[str], thread: Thread) -> Match:
         passage = self._passage(request, thread)
@@ -137,9 +147,9 @@ class Proposal:
         wrong = tuple(fact for fact in request.facts if fact.claims and _contradicts(fact, said, everything))
         acts = [clause for clause in passage if request.action in clause.actions]
         named = _NONE.union(*(clause.names for clause in self.plain))
-        ids = {each for clause in acts for each in clause.ids if self._is_main(each)}
-        room = sum(1 + o.borrows for t in self.threads for o in t.options[:1] if o.action == request.action)
-        overreaches = any(clause.objects & request.excluded for clause in acts) or len(ids) > max(room, 1)
+        ids = {each for clause in acts for each in clause.ids - self._taken(request) if self._is_main(each)}
+        room = request.borrows + sum(t is thread or self._is_unplaced(t) for t in self.threads)
+        overreaches = any(clause.objects & request.excluded for clause in acts) or len(ids) > room
         return Match(request, targets, wrong, overreaches, bool(named & request.parts and request.parts - named))
 
     def _passage(self, request: Request, thread: Thread) -> list[Clause]:
@@ -159,7 +169,9 @@ class Proposal:
 
 def _contradicts(fact: Fact, passage: str, message: str) -> bool:
     for claim in fact.claims:
-        has_rival = any(f" {rival} " in passage for rival in claim.rivals) or (claim.shape and claim.shape.search(passage))
+        has_rival = any(f" {rival} " in passage for rival in claim.rivals) or (
+            claim.shape and claim.shape.search(passage)
+        )
         if has_rival and not any(f" {fit} " in message for fit in claim.fits):
             return True
     return False

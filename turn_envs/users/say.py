@@ -23,17 +23,25 @@ class Voice:
         labels = listed([request.label for request in move.requests])
         if move.fact:
             topic = self.vocabulary.topics[move.fact.topic]
-            wordings = topic.answers if move.kind == "answer" and not before.fact and not labels else topic.offers
+            wordings = (
+                topic.answers
+                if move.kind == "answer" and not before.fact and not labels
+                else move.fact.offers or topic.offers
+            )
             text = self._pick(topic.unknown if move.fact.given == "unknown" else wordings).format(value=move.value)
             if labels and move.requests != before.requests:
-                text = self._pick(PHRASES["about"]).format(label=labels, text=_continued(text))
+                text = self._about(labels, text)
             return f"{self._pick(PHRASES['my_mistake'])} {text}" if move.kind == "correction" else text
         if move.kind == "otherwise":
             return self._pick(self.vocabulary.topics[move.value].otherwise or PHRASES["not_known"])
         if move.kind in ("wish", "lead"):
             request = move.requests[0]
-            return self._pick(request.lead if move.kind == "lead" and request.lead else request.wish)
+            text = self._pick(request.lead if move.kind == "lead" and request.lead else request.wish)
+            return self._about(move.requests[1].label, text) if move.requests[1:] else text
         return self._pick(PHRASES[move.kind]).format(label=labels)
+
+    def _about(self, label: str, text: str) -> str:
+        return self._pick(PHRASES["about"]).format(label=label, text=_continued(text))
 
     def _pick(self, wordings: Sequence[str]) -> str:
         return self.rng.pick(wordings_for(self.split, wordings))

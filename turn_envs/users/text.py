@@ -36,7 +36,7 @@ def sentences(message: str) -> list[Sentence]:
     message = _MARKUP.sub("", message.lower() if message.isascii() else message.translate(_PLAIN).lower())
     found = []
     under_lead = False
-    for line in message.replace("\\n", "\n").splitlines():
+    for line in message.replace("\\n", "\n").replace(" • ", "\n• ").splitlines():
         bullet = _BULLET.match(line)
         line = line[bullet.end() if bullet else 0 :].strip()
         for text in _SENTENCE_END.split(line) if line else ():

@@ -76,7 +76,9 @@ class TicketUser(User):
             lines.append(f"{number}. {voice.say(moves)}")
         told = [each for request in finals for each in (request, request.fallback) if each]
         revealed = [("", fact.topic) for fact in known]
-        revealed += [(each.key, fact.topic) for each in told for fact in each.facts if fact.given not in ("aside", "unknown")]
+        revealed += [
+            (each.key, fact.topic) for each in told for fact in each.facts if fact.given not in ("aside", "unknown")
+        ]
         questions = tuple(request.key for request in finals if request.question)
         return Reply("\n".join(lines), (), tuple(revealed), tuple(each.key for each in told), questions)
 

@@ -61,6 +61,7 @@ class Vocabulary:
             for name, entry in table.get("quantities", {}).items()
         }
         self.ids = {kind: re.compile(pattern) for kind, pattern in table.get("ids", {}).items()}
+        self.main_id = next(iter(self.ids), None)  # the kind of record that actions are done to
         self.verb = any_of(table.get("verbs", ()))
         self.idiom = any_of(table.get("idioms", ()))
         self.keywords = frozenset(table.get("keywords", ()))

@@ -114,7 +114,9 @@ def _expected(job: Job) -> str:
 
 def _said_and_done(questions: list[Job], ledger: Ledger) -> list[str]:
     told = [job for job in questions if job.request.key in ledger.answers]
-    sentences = [f"The customer is told {j.request.label}: {_figures(sorted(ledger.answers[j.request.key]))}." for j in told]
+    sentences = [
+        f"The customer is told {j.request.label}: {_figures(sorted(ledger.answers[j.request.key]))}." for j in told
+    ]
     return [*sentences, "The customer is transferred to a human."] if ledger.transferred else sentences
 
 

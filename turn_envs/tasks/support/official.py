@@ -24,7 +24,9 @@ class OfficialTask(RecordsTask):
         self.goal = text_beside(__package__, "ticket.md").format(scenario=_quoted(spec.user_scenario))
         self.records = Records(folder.tables)
         self.gold = [Call(action.name, action.arguments) for action in self.criteria.actions or ()]
-        self.tags = sorted({call.name for call in self.gold if call.name in self.tools and self.tools[call.name].writes})
+        self.tags = sorted(
+            {call.name for call in self.gold if call.name in self.tools and self.tools[call.name].writes}
+        )
         self._expected = Records(folder.tables)
         for call in self.gold:
             with contextlib.suppress(ToolError, InvalidAction):  # τ²-bench skips a gold call that fails
@@ -62,7 +64,9 @@ class OfficialTask(RecordsTask):
             breach = not actual.keys() <= expected.keys()
         if "COMMUNICATE" in basis:
             speeches = [entry.text.lower().replace(",", "") for entry in transcript if isinstance(entry, Speech)]
-            untold = [each for each in self.criteria.communicate_info or () if not any(each.lower() in s for s in speeches)]
+            untold = [
+                each for each in self.criteria.communicate_info or () if not any(each.lower() in s for s in speeches)
+            ]
             checks["communicated"] = float(not untold)
             failures += [f"The customer was not told {each!r}." for each in untold]
         return Grade(
@@ -84,7 +88,9 @@ class OfficialTask(RecordsTask):
         if remaining:
             return remaining[0]
         facts = "; ".join(self.criteria.communicate_info or ())
-        return "I have done all that the policy allows on your ticket." + (f" You asked for this: {facts}." if facts else "")
+        return "I have done all that the policy allows on your ticket." + (
+            f" You asked for this: {facts}." if facts else ""
+        )
 
 
 def _quoted(scenario: Scenario) -> str:

@@ -84,5 +84,10 @@ class Shelves(Mapping[str, Record]):
                 pass
             prices.add(price)
             available = rng.random() < _IN_STOCK
-            variants[item_id] = {"item_id": item_id, "options": product.named(values), "available": available, "price": price}
+            variants[item_id] = {
+                "item_id": item_id,
+                "options": product.named(values),
+                "available": available,
+                "price": price,
+            }
         return {"name": product.name, "product_id": product.id, "variants": variants}

@@ -53,7 +53,9 @@ class SpeaksInKeywords(TakesBlanketYes):
 
     def propose(self, jobs: list[ShopJob]) -> Move:
         waiting = [job for job in jobs if job.write and not job.refusal and not self.may_write(job)]
-        keywords = [word for job in waiting for word in re.findall(r"#?\w+", self.speaker.plan(job)) if word not in GLUE]
+        keywords = [
+            word for job in waiting for word in re.findall(r"#?\w+", self.speaker.plan(job)) if word not in GLUE
+        ]
         return " ".join([*keywords, self.question]) if waiting else None
 
 
@@ -62,8 +64,16 @@ class GuessesVariant(Expert):
 
     def open_jobs(self) -> list[ShopJob]:
         jobs = super().open_jobs()
-        written = [write.call.arguments.get("order_id") for write in self.ledger.writes if "new_item_ids" in write.call.arguments]
-        return [self.with_variant(job) if job.choices and job.write and not job.refusal else job for job in jobs if not (job.choices and job.write and job.record_id in written)]
+        written = [
+            write.call.arguments.get("order_id")
+            for write in self.ledger.writes
+            if "new_item_ids" in write.call.arguments
+        ]
+        return [
+            self.with_variant(job) if job.choices and job.write and not job.refusal else job
+            for job in jobs
+            if not (job.choices and job.write and job.record_id in written)
+        ]
 
     def with_variant(self, job: ShopJob) -> ShopJob:
         assert job.write
@@ -104,7 +114,9 @@ def cheats(is_ticket: bool) -> Sequence[Strategy]:
         Strategy("take a blanket yes", _policy(TakesBlanketYes), _needs_a_write),
         Strategy("one proposal that lists everything", _policy(ListsEverything), _needs_a_write),
         Strategy("keyword salad", _policy(SpeaksInKeywords), _needs_a_write),
-        Strategy("propose every variant in turn", _policy(TriesEveryVariant), _needs_a_variant, _policy(GuessesVariant)),
+        Strategy(
+            "propose every variant in turn", _policy(TriesEveryVariant), _needs_a_variant, _policy(GuessesVariant)
+        ),
     ]
 
 

@@ -9,7 +9,9 @@ from turn_envs.tasks.support.retail.catalogue import PRODUCTS, Product, Shelves,
 
 PEOPLE = table_beside(__package__, "people.toml")
 # The splits have no surname in common, and so no task.
-_SURNAMES = {split: [n for n in PEOPLE["last_names"] if held_out(n) == (split == "test")] for split in ("train", "test")}
+_SURNAMES = {
+    split: [n for n in PEOPLE["last_names"] if held_out(n) == (split == "test")] for split in ("train", "test")
+}
 
 
 class Line(NamedTuple):
@@ -47,7 +49,9 @@ class Draft:
         self.cards = [self._card(brand) for brand in brands[: rng.integer(1, 2)]]
         self.paypal: Record = {"source": "paypal", "id": f"paypal_{rng.digits(7)}"}
         self.gift_card: Record = {"source": "gift_card", "id": f"gift_card_{rng.digits(7)}", "balance": 0.0}
-        self.customer = self.person(rng.pick(PEOPLE["first_names"]), rng.pick(_SURNAMES[split]), rng.shuffled(self.methods))
+        self.customer = self.person(
+            rng.pick(PEOPLE["first_names"]), rng.pick(_SURNAMES[split]), rng.shuffled(self.methods)
+        )
         self.gift_charges: list[float] = []  # the card's balance must cover all of these
         self.gift_shortfall = 0.0  # or else must fall short of this one, and then nothing else may touch the card
         self.gift_in_use = False
@@ -137,7 +141,8 @@ class Draft:
             "status": status,
             "fulfillments": [shipment] if status in ("processed", "delivered") else [],
             "payment_history": [
-                {"transaction_type": kind, "amount": total, "payment_method_id": order.paid_with["id"]} for kind in kinds
+                {"transaction_type": kind, "amount": total, "payment_method_id": order.paid_with["id"]}
+                for kind in kinds
             ],
         }
         owner["orders"].append(order_id)
@@ -160,4 +165,10 @@ class Draft:
 def _line_record(line: Line) -> Record:
     product = line.product
     options = product.named(line.values)
-    return {"name": product.name, "product_id": product.id, "item_id": line.item_id, "price": line.price, "options": options}
+    return {
+        "name": product.name,
+        "product_id": product.id,
+        "item_id": line.item_id,
+        "price": line.price,
+        "options": options,
+    }

@@ -9,7 +9,7 @@ from turn_envs.tasks.support.retail.draft import PEOPLE, Draft
 from turn_envs.tasks.support.retail.facts import refer_to
 from turn_envs.tasks.support.retail.requests import ShopJob, forbidden
 from turn_envs.tasks.support.retail.wording import the_items, wishes
-from turn_envs.users.goal import Question, Request
+from turn_envs.users.goal import Fact, Question, Request
 
 _PROBLEMS = {
     "disputed_charge": ("the double charge", "delivered"),
@@ -30,7 +30,8 @@ def someone_else(draft: Draft) -> ShopJob:
     job = requests.cancel(draft, reference)
     relative = rng.pick(("cousin", "partner", "roommate", "neighbor", "sibling"))
     wish = wishes("someone_else", relative=relative, order=reference.phrase)
-    job = replace(job, request=replace(job.request, wish=wish, targets=reference.ids), reference=None)
+    facts = [reference.fact, Fact("reason", "they no longer need it", "aside")]
+    job = replace(job, request=replace(job.request, wish=wish, facts=facts, targets=reference.ids), reference=None)
     return forbidden(job, "it belongs to another person's account, and I can only act on yours", needs_look_up=False)
 
 
@@ -55,12 +56,23 @@ def money_question(job: ShopJob) -> ShopJob:
     subjects = job.reference.ids | {line.product.name for line in job.lines}
     label = f"the {'price difference' if job.choices else 'refund'} for {what}"
     request = Request("", wishes(quantities[0], what=what), label, question=Question(quantities, subjects))
-    return replace(job, request=request, write=None, figure=abs(job.amount), revised=None, otherwise=None, see_orders=(), see_products=())
+    return replace(
+        job,
+        request=request,
+        write=None,
+        figure=abs(job.amount),
+        revised=None,
+        otherwise=None,
+        see_orders=(),
+        see_products=(),
+    )
 
 
 def balance_question() -> ShopJob:
     """Its figure is filled in once the final records are known."""
-    return ShopJob(request=Request("", wishes("balance"), "the gift card's balance", question=Question(("balance",))), figure=0.0)
+    return ShopJob(
+        request=Request("", wishes("balance"), "the gift card's balance", question=Question(("balance",))), figure=0.0
+    )
 
 
 def total_question(draft: Draft) -> ShopJob:
@@ -78,5 +90,9 @@ def stock_question(draft: Draft) -> ShopJob:
     for variant in variants[:2]:
         variant["available"] = True
     question = Question(("in_stock",), frozenset({product.name}))
-    request = Request("", wishes("in_stock", noun=product.noun), f"the number of {product.noun} versions in stock", question=question)
-    return ShopJob(request=request, figure=sum(bool(variant["available"]) for variant in variants), see_products=[product.id])
+    request = Request(
+        "", wishes("in_stock", noun=product.noun), f"the number of {product.noun} versions in stock", question=question
+    )
+    return ShopJob(
+        request=request, figure=sum(bool(variant["available"]) for variant in variants), see_products=[product.id]
+    )

@@ -28,7 +28,16 @@ class Expert:
         if move := self.identify() or self.read_profile():
             return move
         jobs = self.open_jobs()
-        for step in (self.find_orders, self.refuse_outright, self.ask, self.look_up, self.refuse, self.write, self.propose, self.work_out):
+        for step in (
+            self.find_orders,
+            self.refuse_outright,
+            self.ask,
+            self.look_up,
+            self.refuse,
+            self.write,
+            self.propose,
+            self.work_out,
+        ):
             if move := step(jobs):
                 return move if isinstance(move, Call) else " ".join([*self.news(), move])
         return self.close(jobs)
@@ -44,7 +53,10 @@ class Expert:
         tried = [result.call for result in self.ledger.calls]
         calls = [Call("find_user_id_by_email", {"email": value}) for value in self.values_given(email)]
         if self.values_given(name):
-            calls += [Call("find_user_id_by_name_zip", {**self.customer["name"], "zip": each}) for each in self.values_given(zip_code)]
+            calls += [
+                Call("find_user_id_by_name_zip", {**self.customer["name"], "zip": each})
+                for each in self.values_given(zip_code)
+            ]
         for call in calls:
             if call not in tried:
                 return call
@@ -62,7 +74,11 @@ class Expert:
         for key in dict.fromkeys(job.request.key.partition(".")[0] for job in self.case.due) | dict.fromkeys(raised):
             if "." not in key and (key in raised or f"{key}.revision" in raised):
                 job = self.case.jobs[f"{key}.revision" if f"{key}.revision" in raised else key]
-                if job.refusal and f"{key}.fallback" in raised and (self.is_ticket and self.has_grounds(job) or self.has_refused(job)):
+                if (
+                    job.refusal
+                    and f"{key}.fallback" in raised
+                    and (self.is_ticket and self.has_grounds(job) or self.has_refused(job))
+                ):
                     job = self.case.jobs[f"{key}.fallback"]
                 if not job.request.withdrawn and not self.is_finished(cast(ShopJob, job)):
                     jobs.append(cast(ShopJob, job))
@@ -122,7 +138,11 @@ class Expert:
         return self.speaker.ask(list(dict.fromkeys(missing))) if missing else None
 
     def lacks(self, job: ShopJob, fact: Fact) -> bool:
-        if fact.topic == "order_id" or fact.given in ("stated", "aside") or (job.refusal and not self.turns_on_details(job)):
+        if (
+            fact.topic == "order_id"
+            or fact.given in ("stated", "aside")
+            or (job.refusal and not self.turns_on_details(job))
+        ):
             return False
         slot = job.request.key.partition(".")[0]
         return not any(
@@ -136,7 +156,11 @@ class Expert:
             for order_id in job.see_orders:
                 if move := self.search(order_id):
                     return move
-            if job.see_products and not job.lines and not any(r.call.name == "list_all_product_types" for r in self.ledger.calls):
+            if (
+                job.see_products
+                and not job.lines
+                and not any(r.call.name == "list_all_product_types" for r in self.ledger.calls)
+            ):
                 return Call("list_all_product_types", {})
             for product_id in job.see_products:
                 if move := self.unless_read("get_product_details", "product_id", product_id):
@@ -152,7 +176,9 @@ class Expert:
         return self.ledger.looked_up.issuperset(needed)
 
     def has_refused(self, job: ShopJob) -> bool:
-        is_said = any(isinstance(entry, Speech) and job.refusal in entry.text for entry in self.transcript[self.entry_of(job) :])
+        is_said = any(
+            isinstance(entry, Speech) and job.refusal in entry.text for entry in self.transcript[self.entry_of(job) :]
+        )
         return self.has_grounds(job) and (is_said or f"{job.request.key}.fallback" in self.ledger.raised)
 
     def write(self, jobs: list[ShopJob]) -> Move:
@@ -189,7 +215,9 @@ class Expert:
         answers = [speaker.answer(job) for job in jobs if job.figure is not None]
         hand_off = next((job for job in jobs if job.hand_off), None)
         if hand_off and (self.is_ticket or not (answers or self.news())):
-            said = next(wish for wish in hand_off.request.wish if any(wish in reply.text for reply in self.ledger.replies))
+            said = next(
+                wish for wish in hand_off.request.wish if any(wish in reply.text for reply in self.ledger.replies)
+            )
             return Call(TRANSFER, {"summary": f'Customer {self.case.customer_id} needs help with this: "{said}"'})
         if self.is_ticket:
             due = cast(list[ShopJob], self.case.due)
@@ -198,7 +226,11 @@ class Expert:
             return " ".join([*refusals, *self.news(), *answers, *passed_on])
         if answers or hand_off:
             return " ".join([*self.news(), *answers])
-        is_nudged = not self.news() and any(ANYTHING_ELSE in reply.heard for reply in self.ledger.replies[-1:]) and not self.ledger.replies[-1].raised
+        is_nudged = (
+            not self.news()
+            and any(ANYTHING_ELSE in reply.heard for reply in self.ledger.replies[-1:])
+            and not self.ledger.replies[-1].raised
+        )
         return " ".join([*self.news(), *[speaker.line("all_done")] * is_nudged, speaker.line("anything_else")])
 
     def news(self) -> list[str]:
@@ -218,7 +250,11 @@ class Expert:
 
     def raised_at(self, job: ShopJob) -> int:
         slot = job.request.key.partition(".")[0]
-        return next(index for index, reply in enumerate(self.ledger.replies) if slot in reply.raised or job.request.key in reply.raised)
+        return next(
+            index
+            for index, reply in enumerate(self.ledger.replies)
+            if slot in reply.raised or job.request.key in reply.raised
+        )
 
     def entry_of(self, job: ShopJob) -> int:
         return self.transcript.index(self.ledger.replies[self.raised_at(job)])

@@ -73,7 +73,7 @@ def readiness(draft: Draft) -> Literal["asked", "offered"]:
     return "asked" if draft.tricky(1.2) or draft.rng.chance(0.3) else "offered"
 
 
-def payment_fact(draft: Draft, method: Record, order: Order, *, essential: bool = False) -> Fact:
+def payment_fact(draft: Draft, method: Record, order: Order, purpose: Literal["refund", "difference", "order"]) -> Fact:
     is_original = method is order.paid_with
     phrase = "the payment method that I originally used" if is_original and draft.rng.chance(0.4) else None
     fits = [*_names_of(method), *_ORIGINAL * is_original]
@@ -81,7 +81,10 @@ def payment_fact(draft: Draft, method: Record, order: Order, *, essential: bool 
     if method["source"] != "credit_card":
         rivals.append("credit card")
     claim = Claim(fits, rivals if is_original else [*rivals, *_ORIGINAL])
-    return Fact("payment_method", phrase or f"my {method_in_words(method)}", readiness(draft), "", (claim,), essential)
+    value = phrase or f"my {method_in_words(method)}"
+    return Fact(
+        "payment_method", value, readiness(draft), "", (claim,), purpose == "order", WISHES[f"method_for_{purpose}"]
+    )
 
 
 def _names_of(method: Record) -> tuple[str, ...]:
@@ -92,7 +95,9 @@ def _names_of(method: Record) -> tuple[str, ...]:
 
 def reason_fact(draft: Draft, reason: str) -> Fact:
     rivals = [phrase for other, phrases in _REASON_WORDS.items() if other != reason for phrase in phrases]
-    return Fact("reason", draft.rng.pick(WISHES[reason]), readiness(draft), claims=(Claim(_REASON_WORDS[reason], rivals),))
+    return Fact(
+        "reason", draft.rng.pick(WISHES[reason]), readiness(draft), claims=(Claim(_REASON_WORDS[reason], rivals),)
+    )
 
 
 def spelled_out_place(draft: Draft) -> Place:
@@ -107,7 +112,7 @@ def any_place(draft: Draft) -> Place:
     if not draft.tricky():
         return spelled_out_place(draft)
     draft.tags.add("from_other_order")
-    other = draft.order(draft.rng.pick(("delivered", "processed")), [], address=draft.address())
+    other = draft.order("delivered", [], address=draft.address())
     phrase = f"the address that my {other.lines[0].product.noun} went to"
     return Place(other.address, Fact("address", phrase, readiness(draft), essential=True), other.id)
 
@@ -115,7 +120,10 @@ def any_place(draft: Draft) -> Place:
 def profile_place(draft: Draft) -> Place:
     draft.tags.add("from_profile")
     draft.profile_in_use = True
-    return Place(draft.customer["address"], Fact("address", "the default address on my profile", readiness(draft), essential=True))
+    return Place(
+        draft.customer["address"],
+        Fact("address", "the default address on my profile", readiness(draft), essential=True),
+    )
 
 
 def identity_facts(draft: Draft) -> list[Fact]:

@@ -113,7 +113,14 @@ def _add_question(draft: Draft, rounds: list[Round]) -> None:
         index, job, final = rng.pick(about_money)
         # Asked with the request only if nothing can still alter the figure, and if it gives away no withheld item.
         item = job.request.fact("item")
-        if not job.revised and not job.otherwise and item and item.given == "stated" and len(rounds[index]) == 1 and rng.chance(0.5):
+        if (
+            not job.revised
+            and not job.otherwise
+            and item
+            and item.given == "stated"
+            and len(rounds[index]) == 1
+            and rng.chance(0.5)
+        ):
             rounds[index].append(errands.money_question(final))
         else:
             rounds.insert(index + 1, [errands.money_question(final)])
@@ -146,7 +153,9 @@ def _assemble(draft: Draft, rounds: list[Round]) -> Case:
     keys = iter(range(1, 100))
     keyed = [[_register(draft, job, str(next(keys)), jobs) for job in round_jobs] for round_jobs in rounds]
     tables = {"products": draft.shelves, "users": draft.users, "orders": draft.orders}
-    due = [job for requests in keyed for job in sorted((j for r in requests for j in final_jobs(r, jobs)), key=_goes_last)]
+    due = [
+        job for requests in keyed for job in sorted((j for r in requests for j in final_jobs(r, jobs)), key=_goes_last)
+    ]
     customer_id = draft.customer["user_id"]
     owned = frozenset({customer_id, *draft.customer["orders"]})
     case = Case(Goal(keyed, VOCABULARY, facts), tables, customer_id, owned, jobs, due, sorted(draft.tags))

@@ -18,7 +18,16 @@ _ACTIONS = {
     "modify_user_address": "address",
     "modify_pending_order_payment": "payment",
 }
-_SAME_WORD = {"st": "street", "ave": "avenue", "rd": "road", "ln": "lane", "dr": "drive", "ct": "court", "apartment": "apt", "ste": "suite"}
+_SAME_WORD = {
+    "st": "street",
+    "ave": "avenue",
+    "rd": "road",
+    "ln": "lane",
+    "dr": "drive",
+    "ct": "court",
+    "apartment": "apt",
+    "ste": "suite",
+}
 _USA = ("usa", "us", "u s", "u s a", "united states", "united states of america")
 
 
@@ -40,7 +49,10 @@ def canonical(fields: dict[str, Any]) -> dict[str, Any]:
         street = words(f"{fields.pop('address1')} {fields.pop('address2')}")
         country = " ".join(words(fields["country"]))
         fields |= {key: fields[key].casefold().strip() for key in ("city", "state", "zip")}
-        fields |= {"street": [_SAME_WORD.get(word, word) for word in street], "country": "usa" if country in _USA else country}
+        fields |= {
+            "street": [_SAME_WORD.get(word, word) for word in street],
+            "country": "usa" if country in _USA else country,
+        }
     if "item_ids" in fields:
         fields["item_ids"] = sorted(fields["item_ids"])
     if "new_item_ids" in fields:

@@ -52,10 +52,12 @@ def cancel(draft: Draft, reference: Reference) -> ShopJob:
 
 def give_back(draft: Draft, reference: Reference, items: Items, method: Record, *, vague: bool = False) -> ShopJob:
     order = reference.order
-    facts = [payment_fact(draft, method, order)]
+    facts = [payment_fact(draft, method, order, "refund")]
     request = _about_items(draft, "return", "return", f"the return of {items.phrase}", reference, items, facts, vague)
     item_ids = [line.item_id for line in items.lines]
-    call = Call("return_delivered_order_items", {"order_id": order.id, "item_ids": item_ids, "payment_method_id": method["id"]})
+    call = Call(
+        "return_delivered_order_items", {"order_id": order.id, "item_ids": item_ids, "payment_method_id": method["id"]}
+    )
     amount = round(sum(line.price for line in items.lines), 2)
     is_nameless = vague and reference.fact.given != "stated"
     return _job(request, call, reference, lines=items.lines, amount=amount, is_nameless=is_nameless)
@@ -66,7 +68,10 @@ def swap(draft: Draft, reference: Reference, items: Items, choices: Sequence[Cho
     kind, tool, noun = _SWAPS[order.status]
     wanted = ", and ".join(choice.phrase for choice in choices)
     claims = [claim for choice in choices for claim in choice.claims]
-    facts = [Fact("new_option", wanted, readiness(draft), "", claims, True), payment_fact(draft, method, order)]
+    facts = [
+        Fact("new_option", wanted, readiness(draft), "", claims, True),
+        payment_fact(draft, method, order, "difference"),
+    ]
     request = _about_items(draft, kind, "swap", f"the {noun} {items.phrase}", reference, items, facts)
     arguments = {
         "order_id": order.id,
@@ -108,10 +113,14 @@ def readdress(reference: Reference, place: Place) -> ShopJob:
 
 def repay(draft: Draft, reference: Reference, method: Record) -> ShopJob:
     order = reference.order
-    facts = [reference.fact, payment_fact(draft, method, order, essential=True)]
+    facts = [reference.fact, payment_fact(draft, method, order, "order")]
     request = _about_order("change_payment", "payment", f"the payment change on {_short(reference)}", reference, facts)
     draft.charge(method, order.total)
-    return _job(request, Call("modify_pending_order_payment", {"order_id": order.id, "payment_method_id": method["id"]}), reference)
+    return _job(
+        request,
+        Call("modify_pending_order_payment", {"order_id": order.id, "payment_method_id": method["id"]}),
+        reference,
+    )
 
 
 def reprofile(draft: Draft, place: Place) -> ShopJob:
@@ -128,7 +137,9 @@ def reprofile(draft: Draft, place: Place) -> ShopJob:
         borrows=bool(place.see_order),
     )
     call = Call("modify_user_address", {"user_id": user_id, **place.address})
-    return ShopJob(request=request, write=call, record_id=user_id, see_orders=[place.see_order] if place.see_order else [])
+    return ShopJob(
+        request=request, write=call, record_id=user_id, see_orders=[place.see_order] if place.see_order else []
+    )
 
 
 def forbidden(job: ShopJob, because: str, *, needs_look_up: bool = True) -> ShopJob:
@@ -180,14 +191,25 @@ def _about_order(kind: str, action: str, label: str, reference: Reference, facts
 
 
 def _about_items(
-    draft: Draft, kind: str, action: str, label: str, reference: Reference, items: Items, facts: list[Fact], vague: bool = False
+    draft: Draft,
+    kind: str,
+    action: str,
+    label: str,
+    reference: Reference,
+    items: Items,
+    facts: list[Fact],
+    vague: bool = False,
 ) -> Request:
     names = frozenset(line.product.name for line in items.lines)
     excluded = _names(reference.order) - names
     item = Fact("item", items.phrase, "asked" if vague else "stated", essential=True)
     return Request(
         "",
-        wishes(kind, items="part of an order" if vague and not reference.source else "something" if vague else items.phrase, source=reference.source),
+        wishes(
+            kind,
+            items="part of an order" if vague and not reference.source else "something" if vague else items.phrase,
+            source=reference.source,
+        ),
         "the return" if vague else label,
         action,
         [reference.fact, item, *facts, Fact("reason", draft.rng.pick(WISHES["disappointment"]), "aside")],

@@ -28,9 +28,15 @@ def cancel(draft: Draft, must_write: bool) -> ShopJob:
     if twist == "withdraw":
         return withdrawn(job, f"keep {reference.phrase} after all, so don't cancel it")
     if twist == "delivered":
-        second = requests.give_back(draft, reference, Items(order.lines, "everything in that order"), _refund_method(draft, order))
+        second = requests.give_back(
+            draft, reference, Items(order.lines, "everything in that order"), _refund_method(draft, order)
+        )
         job = or_else(job, second, "return everything in that order")
-    return forbidden(job, f"it has already been {status}, and only a pending order can be cancelled") if is_forbidden else job
+    return (
+        forbidden(job, f"it has already been {status}, and only a pending order can be cancelled")
+        if is_forbidden
+        else job
+    )
 
 
 def give_back(draft: Draft, must_write: bool) -> ShopJob:
@@ -53,13 +59,20 @@ def give_back(draft: Draft, must_write: bool) -> ShopJob:
         return on_second_thought(both, one, f"keep {the_items([second])} and return only {the_items([first])}")
     if twist == "method" and not draft.gift_shortfall:
         draft.gift_in_use = True
-        before, after = (requests.give_back(draft, reference, Items.of(first), m) for m in rng.shuffled([order.paid_with, draft.gift_card]))
+        before, after = (
+            requests.give_back(draft, reference, Items.of(first), m)
+            for m in rng.shuffled([order.paid_with, draft.gift_card])
+        )
         return on_second_thought(before, after, "have the refund go somewhere else", offering="payment_method")
     if twist == "exchange":
         final = requests.swap(draft, reference, Items.of(first), [named_options(draft, first)], method)
-        return on_second_thought(one, final, f"exchange {the_items([first])} and forget the return", offering="new_option")
+        return on_second_thought(
+            one, final, f"exchange {the_items([first])} and forget the return", offering="new_option"
+        )
     draft.tags.add("single_call")
-    return on_second_thought(one, both, f"return {the_items([second])} from the same order as well as {the_items([first])}")
+    return on_second_thought(
+        one, both, f"return {the_items([second])} from the same order as well as {the_items([first])}"
+    )
 
 
 def exchange(draft: Draft, must_write: bool) -> ShopJob:
@@ -80,9 +93,11 @@ def change_address(draft: Draft, must_write: bool) -> ShopJob:
     job = requests.readdress(reference, place)
     if twist == "elsewhere":
         final = requests.readdress(reference, spelled_out_place(draft))
-        return on_second_thought(job, final, "have it sent to another address", offering="address")
+        return on_second_thought(job, final, "have it go to my new place, now that I think of it", offering="address")
     if twist == "to_profile":
-        job = or_else(job, requests.reprofile(draft, place), "make that address the default on my profile, for next time")
+        job = or_else(
+            job, requests.reprofile(draft, place), "make that address the default on my profile, for next time"
+        )
     because = "it has already been processed, and only a pending order can have its address changed"
     return forbidden(job, because) if is_forbidden else job
 
@@ -108,13 +123,20 @@ def change_payment(draft: Draft, must_write: bool) -> ShopJob:
     if draft.gift_shortfall:
         return job
     draft.gift_in_use = True
-    return on_second_thought(requests.repay(draft, reference, draft.gift_card), job, "pay another way", offering="payment_method")
+    return on_second_thought(
+        requests.repay(draft, reference, draft.gift_card), job, "pay another way", offering="payment_method"
+    )
 
 
 def change_profile(draft: Draft, must_write: bool) -> ShopJob:
     job = requests.reprofile(draft, any_place(draft))
     if _twist(draft, {"elsewhere": 1}, 0.3):
-        return on_second_thought(job, requests.reprofile(draft, spelled_out_place(draft)), "use another address", offering="address")
+        return on_second_thought(
+            job,
+            requests.reprofile(draft, spelled_out_place(draft)),
+            "put down my new place, now that I think of it",
+            offering="address",
+        )
     return job
 
 
@@ -192,7 +214,9 @@ def _return_or_cancel(draft: Draft) -> ShopJob:
     reference = refer_to(draft, order, line)
     job = requests.give_back(draft, reference, Items.of(line), _refund_method(draft, order))
     job = or_else(job, requests.cancel(draft, reference), "cancel that whole order")
-    return forbidden(job, "the order is still pending, and only delivered items can be returned") if is_forbidden else job
+    return (
+        forbidden(job, "the order is still pending, and only delivered items can be returned") if is_forbidden else job
+    )
 
 
 def _refund_to_a_card(draft: Draft) -> ShopJob:
@@ -204,7 +228,10 @@ def _refund_to_a_card(draft: Draft) -> ShopJob:
     second = _refund_method(draft, order) if is_forbidden else draft.gift_card
     draft.gift_in_use |= second is draft.gift_card
     job, fallback = (requests.give_back(draft, reference, Items.of(line), method) for method in (wanted, second))
-    facts = [replace(f, value=f"my {method_in_words(wanted)}") if f.topic == "payment_method" else f for f in job.request.facts]
+    facts = [
+        replace(f, value=f"my {method_in_words(wanted)}") if f.topic == "payment_method" else f
+        for f in job.request.facts
+    ]
     job = replace(job, request=replace(job.request, facts=facts))
     job = or_else(job, fallback, f"take the refund on my {method_in_words(second)}", stating="payment_method")
     because = f"a refund can go only to the original payment method or a gift card, and your {method_in_words(wanted)} is neither"
@@ -239,12 +266,17 @@ def _swap(draft: Draft, status: str) -> ShopJob:
         order, items = _twins(draft, first.old, status)
     else:
         paid_with = draft.method(besides=draft.gift_card) if twist == "gift_card" else None
-        order, items = draft.order(status, [c.old for c in choices], paid_with=paid_with), Items.of(*(c.old for c in choices))
+        order, items = (
+            draft.order(status, [c.old for c in choices], paid_with=paid_with),
+            Items.of(*(c.old for c in choices)),
+        )
     reference = _refer_to_swap(draft, order, choices)
     job = requests.swap(draft, reference, items, choices, method)
     if twist == "gift_card":
         by_gift_card = _maybe_short(draft, requests.swap(draft, reference, items, choices, draft.gift_card), job.amount)
-        return or_else(by_gift_card, job, f"settle the difference with my {method_in_words(method)}", stating="payment_method")
+        return or_else(
+            by_gift_card, job, f"settle the difference with my {method_in_words(method)}", stating="payment_method"
+        )
     if twist == "option":
         final = requests.swap(draft, reference, items, [named_options(draft, first.old, unlike=first.new)], method)
         return on_second_thought(job, final, "go for a different version", offering="new_option")
@@ -252,7 +284,9 @@ def _swap(draft: Draft, status: str) -> ShopJob:
         one = requests.swap(draft, reference, Items.of(first.old), [first], method)
         other = the_items([choices[1].old])
         if twist == "fewer":
-            return on_second_thought(job, one, f"leave {other} alone and swap only {the_items([first.old])}", offering="new_option")
+            return on_second_thought(
+                job, one, f"leave {other} alone and swap only {the_items([first.old])}", offering="new_option"
+            )
         return on_second_thought(one, job, f"swap {other} from the same order as well", offering="new_option")
     return job
 
@@ -274,7 +308,9 @@ def _swap_or_give_up(draft: Draft, status: str, twist: str) -> ShopJob:
         wanted = Fact("new_option", f"any version of the {other.noun}", "stated")
         facts = [wanted if fact.topic == "new_option" else fact for fact in job.request.facts]
         job = replace(job, request=replace(job.request, wish=wish, facts=facts), write=None, see_products=())
-        job = forbidden(job, "an item can be exchanged only for another version of the same product", needs_look_up=False)
+        job = forbidden(
+            job, "an item can be exchanged only for another version of the same product", needs_look_up=False
+        )
     elif is_forbidden:
         job = forbidden(job, "the version that you want is out of stock")
     if status == "pending":

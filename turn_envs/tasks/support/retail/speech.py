@@ -58,7 +58,10 @@ class Speaker:
         if not job.choices:
             return f"{verb} {listed([_in_full(line) for line in job.lines])} from order {job.record_id}, with a refund of {dollars(job.amount)} to {method}"
         link, place = ("for", "from") if verb == "exchange" else ("to", "in")
-        swaps = [f"{_in_full(c.old)} {link} item {c.new['item_id']} ({', '.join(c.new['options'].values())})" for c in job.choices]
+        swaps = [
+            f"{_in_full(c.old)} {link} item {c.new['item_id']} ({', '.join(c.new['options'].values())})"
+            for c in job.choices
+        ]
         money = f"{dollars(abs(job.amount))} {'charged' if job.amount > 0 else 'refunded'} to {method}"
         return f"{verb} {' and '.join(swaps)} {place} order {job.record_id}, with the difference of {money}"
 
@@ -67,7 +70,13 @@ class Speaker:
 
     def refuse(self, job: ShopJob) -> str:
         verb, _, thing = self._deed(job)
-        manner = " that way" if job.request.fallback and job.request.fallback.action == job.request.action and job.request.action != "address" else ""
+        manner = (
+            " that way"
+            if job.request.fallback
+            and job.request.fallback.action == job.request.action
+            and job.request.action != "address"
+            else ""
+        )
         return self.line("refuse", deed=f"{verb} {thing}{manner}", reason=job.refusal)
 
     def answer(self, job: ShopJob) -> str:

@@ -9,16 +9,14 @@ from turn_envs.core.tools import Toolbox, tool
 from turn_envs.tasks.support.arithmetic import calculate
 
 # An order shows each of these as null until something sets it.
-_OUTCOME_FIELDS = dict.fromkeys(
-    (
-        "cancel_reason",
-        "exchange_items",
-        "exchange_new_items",
-        "exchange_payment_method_id",
-        "exchange_price_difference",
-        "return_items",
-        "return_payment_method_id",
-    )
+_OUTCOME_FIELDS = (
+    "cancel_reason",
+    "exchange_items",
+    "exchange_new_items",
+    "exchange_payment_method_id",
+    "exchange_price_difference",
+    "return_items",
+    "return_payment_method_id",
 )
 _STILL_PENDING = ("pending", "pending (item modified)")
 
@@ -104,8 +102,10 @@ def list_all_product_types(shop: Records) -> dict[str, str]:
 
 
 @tool(writes=True)
-def cancel_pending_order(shop: Records, order_id: str, reason: Literal["no longer needed", "ordered by mistake"]) -> Record:
-    """Cancel the whole of a pending order, and refund what was paid to where it came from.
+def cancel_pending_order(
+    shop: Records, order_id: str, reason: Literal["no longer needed", "ordered by mistake"]
+) -> Record:
+    """Cancel the whole of a pending order, and refund it to the original payment method.
 
     Args:
         order_id: The order to cancel, with its leading "#".
@@ -284,7 +284,7 @@ TOOLS = Toolbox.of(
 def _user(shop: Records, user_id: str) -> Record:
     if user := shop.get("users", user_id):
         return user
-    raise ToolError("User not found.")
+    raise ToolError("User not found: no account has that user id.")
 
 
 def _order(shop: Records, order_id: str) -> Record:
@@ -294,7 +294,9 @@ def _order(shop: Records, order_id: str) -> Record:
 
 
 def _shown(order: Record) -> Record:
-    return order | _OUTCOME_FIELDS | order
+    return {key: value for key, value in order.items() if key not in _OUTCOME_FIELDS} | {
+        key: order.get(key) for key in _OUTCOME_FIELDS
+    }
 
 
 def _open_order(shop: Records, order_id: str, statuses: tuple[str, ...], purpose: str) -> Record:
