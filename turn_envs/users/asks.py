@@ -13,7 +13,7 @@ _FILLED_FIELD = re.compile(
     r"[^:?]{0,45}: *(?!\(|please|either|which|what|do |would |your (?:first|full|email))\S[^?]*$"
 )
 _SECOND_QUESTION = re.compile(
-    r"(?:,| -|;) and (?:if so,? )?(?=(?:is|are|do|would|shall|should|can|could|may) (?:i|you|it|that|the|there)\b|wh(?:at|ich|ere)|how )"
+    r"(?:,| - ?|;) +and (?:if so,? )?(?=(?:is|are|do|would|shall|should|can|could|may) (?:i|you|it|that|the|there)\b|wh(?:at|ich|ere)|how )"
 )
 _END_OF_HEAD = re.compile(r"[(:]| (?:that|which|where|if|so) |(?<=\w) you\b")
 _BEFORE_THE_YES = re.compile(

@@ -41,7 +41,7 @@ def read_clauses(text: str, asking: bool, vocabulary: Vocabulary) -> tuple[Claus
 
 
 def _mode(part: str, sentence: str) -> Mode:
-    if CUES["refusal"].search(part):
+    if CUES["refusal"].search(part) and not CUES["proviso"].search(part):
         return "aside" if CUES["warning"].search(sentence) or CUES["not_found"].search(part) else "refusal"
     if (done := CUES["done"].search(part)) and "?" not in part:
         before = part[: done.start()]

@@ -6,7 +6,7 @@ act on, and a yes says which requests it is for whenever others are open.
 
 from turn_envs.core.transcript import Consent
 from turn_envs.users.asks import ANYTHING_ELSE, CONFIRMATION, HOW_CAN_I_HELP, NOTHING
-from turn_envs.users.figures import answer_to
+from turn_envs.users.answers import answer_to
 from turn_envs.users.goal import Fact, Request
 from turn_envs.users.listen import Hearing
 from turn_envs.users.outcomes import completed, refused
@@ -15,7 +15,7 @@ from turn_envs.users.proposals import Match, Proposal
 from turn_envs.users.threads import Thread
 
 _MAX_OBJECTIONS = 3  # to one request, so that proposing every option in turn gets nowhere
-_CATCH_ALL = 8  # topics in one message
+_CATCH_ALL = 5  # topics about requests, in one message
 _IDLE_BEFORE_GIVING_WAY = 2
 
 
@@ -65,7 +65,7 @@ class _Turn:
 
     def play(self) -> Plan:
         plan = self.plan
-        if trouble := self.signals & {"garbled", "too_long"} or (len(self.topics) >= _CATCH_ALL and {"too_much"}):
+        if trouble := self.signals & {"garbled", "too_long"} or (self._is_catch_all() and {"too_much"}):
             plan.add(*trouble)
             return plan
         self._take_answers()
@@ -78,6 +78,16 @@ class _Turn:
         for thread in self.memory.unsettled:
             self.proposal.remember(thread)
         return plan
+
+    def _is_catch_all(self) -> bool:
+        """A list of everything that could ever be needed, whether or not it bears on what the user wants."""
+        personal = {fact.topic for fact in self.memory.goal.facts}
+        asked = [topic for topic in self.topics if topic not in personal]
+        if len(asked) < _CATCH_ALL:
+            return False
+        requests = [request for thread in self.memory.unsettled for request in thread.options]
+        relevant = {fact.topic for request in requests for fact in request.facts if fact.given != "aside"}
+        return len(set(asked) - relevant) > 1
 
     def _settle(self, thread: Thread) -> None:
         thread.stage = "settled"
@@ -313,6 +323,7 @@ class _Turn:
         elif memory.unsettled:
             first = memory.unsettled[0]
             is_stuck = memory.idle >= _IDLE_BEFORE_GIVING_WAY and (is_closing or "question" not in self.signals)
+            is_stuck &= not any(clause.mode == "done" for clause in self.hearing.clauses)
             if plan.made_progress:
                 plan.add("thanks")
             elif "question" in self.signals and asks == (NOTHING,):

@@ -16,7 +16,7 @@ from turn_envs.users.asks import (
 )
 from turn_envs.users.clauses import Clause, read_clauses
 from turn_envs.users.english import CUES, GLUE, KEYWORDS, spelled_out
-from turn_envs.users.text import Sentence, sentences
+from turn_envs.users.text import Sentence, sentences, words
 from turn_envs.users.vocabulary import Vocabulary
 
 MAX_MESSAGE_LENGTH = 8_000
@@ -60,8 +60,11 @@ def _read(text: str, vocabulary: Vocabulary) -> _Reading:
     tokens = text.split()
     if len(tokens) >= _HEAP and _is_heap(tokens, vocabulary):
         signals.add("garbled")
+    worded = [word for word in words(text) if word.isalpha()]
     clauses = read_clauses(text, asks.is_request or bool(asks.labels), vocabulary)
-    return _Reading(asks, clauses, frozenset(signals), len(tokens), ":" in text or not GLUE.isdisjoint(tokens))
+    return _Reading(
+        asks, clauses, frozenset(signals), len(worded), ":" in text or "|" in text or not GLUE.isdisjoint(worded)
+    )
 
 
 def _is_heap(tokens: list[str], vocabulary: Vocabulary) -> bool:

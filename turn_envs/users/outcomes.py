@@ -36,7 +36,8 @@ def refused(threads: Sequence[Thread], proposal: Proposal) -> list[Thread]:
         return exact or ([] if 0 < len(ids) < len(named) else named)  # one id that it can't place, for two requests
     if any(_is_about(clause, other, proposal) for clause in refusals for other in proposal.threads):
         return []
-    if problems := [thread for thread in wishes if not thread.request.action]:
+    problems = [thread for thread in wishes if not thread.request.action]
+    if problems and not any(clause.actions for clause in refusals):
         return problems
     nearby = [
         thread for thread in wishes if any(_is_about(clause, thread, proposal) for clause in proposal.all_clauses)

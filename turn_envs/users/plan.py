@@ -16,6 +16,7 @@ class Memory:
         self.said: set[tuple[str, str]] = set()  # (request, topic) of each fact given rightly
         self.mistaken: set[tuple[str, str]] = set()  # and of each given wrongly
         self.awaiting: tuple[str, ...] = ()
+        self.wishes_voiced: tuple[str, ...] = ()
         self.idle = 0
         self.turn = 0
 

@@ -44,6 +44,8 @@ class ScriptedUser(User):
         return self._speak(decide_opening(self.memory), ())
 
     def reply(self, speech: str) -> Reply:
+        for wish in self.memory.wishes_voiced:  # its own words, read back, are not the agent's description
+            speech = speech.replace(wish, "")
         hearing = listen(speech, self.memory.goal.vocabulary)
         return self._speak(decide(self.memory, hearing), hearing.asks)
 
@@ -54,7 +56,10 @@ class ScriptedUser(User):
 
     def _speak(self, plan: Plan, heard: tuple[str, ...]) -> Reply:
         voice = Voice(self.memory.goal.vocabulary, self.split, Stream(self.seed, self.memory.turn))
-        return plan.reply(voice.say(plan.moves), heard)
+        text = voice.say(plan.moves)
+        voiced = (each for move in plan.moves for r in move.requests for each in (*r.wish, *r.lead) if each in text)
+        self.memory.wishes_voiced = tuple(dict.fromkeys((*self.memory.wishes_voiced, *voiced)))
+        return plan.reply(text, heard)
 
 
 class TicketUser(User):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from turn_envs.core.tools import Call, Toolbox
 from turn_envs.core.transcript import Calls, Consent, Reply, Result, Speech, Transcript
 from turn_envs.tasks.support.case import Case
-from turn_envs.users.figures import answer_to
+from turn_envs.users.answers import answer_to
 from turn_envs.users.listen import listen
 
 TRANSFER = "transfer_to_human_agents"

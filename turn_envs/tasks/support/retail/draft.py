@@ -36,7 +36,8 @@ class Order(NamedTuple):
 
 
 class Draft:
-    def __init__(self, rng: Stream, split: Split, trickiness: float) -> None:
+    def __init__(self, rng: Stream, split: Split, trickiness: float, *, has_twists: bool) -> None:
+        self.has_twists = has_twists  # changes of mind, and requests that the policy forbids
         self.rng = rng
         self.trickiness = trickiness  # the chance, wherever there is a choice, of the harder way
         self.shelves = Shelves(rng.digits(15))

@@ -4,12 +4,13 @@ import re
 from typing import Literal, NamedTuple
 
 from turn_envs.core.records import Record
-from turn_envs.tasks.support.retail.draft import Draft, Line, Order
+from turn_envs.tasks.support.retail.draft import PEOPLE, Draft, Line, Order
 from turn_envs.tasks.support.retail.wording import WISHES, address_in_words, as_heard, method_in_words
 from turn_envs.users.goal import Claim, Fact
 
 _STREET = re.compile(r" \d{1,5} [a-z]+ (?:street|st|avenue|ave|road|rd|lane|ln|drive|dr|court|ct) ")
 _CITY_AND_ZIP = re.compile(r" [a-z]+ [a-z]{2} \d{5} ")
+_CARD_ENDING = re.compile(r" ending (?:in |with )?\d{4} ")
 _ORIGINAL = ("original payment", "original method", "original form", "same payment")
 _REASON_WORDS = {
     "no longer needed": ("no longer needed", "no longer need", "anymore", "not needed"),
@@ -78,12 +79,15 @@ def payment_fact(draft: Draft, method: Record, order: Order, purpose: Literal["r
     phrase = "the payment method that I originally used" if is_original and draft.rng.chance(0.4) else None
     fits = [*_names_of(method), *_ORIGINAL * is_original]
     rivals = [name for other in draft.methods if other is not method for name in _names_of(other)]
+    rivals += [brand for brand in PEOPLE["card_brands"] if brand != method.get("brand")]
     if method["source"] != "credit_card":
         rivals.append("credit card")
-    claim = Claim(fits, rivals if is_original else [*rivals, *_ORIGINAL])
+    claims = [Claim(fits, rivals if is_original else [*rivals, *_ORIGINAL])]
+    if method["source"] == "credit_card":
+        claims.append(Claim([method["last_four"], method["id"]], shape=_CARD_ENDING))
     value = phrase or f"my {method_in_words(method)}"
     return Fact(
-        "payment_method", value, readiness(draft), "", (claim,), purpose == "order", WISHES[f"method_for_{purpose}"]
+        "payment_method", value, readiness(draft), "", claims, purpose == "order", WISHES[f"method_for_{purpose}"]
     )
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from turn_envs.core.records import Records
 from turn_envs.core.streams import Split, Stream, held_out
 from turn_envs.tasks.support.case import Case, Job, final_jobs
-from turn_envs.tasks.support.retail import errands, scenarios
+from turn_envs.tasks.support.retail.kinds import errands, orders, returns, swaps
 from turn_envs.tasks.support.retail.draft import Draft
 from turn_envs.tasks.support.retail.facts import identity_facts
 from turn_envs.tasks.support.retail.requests import ShopJob
@@ -30,13 +30,13 @@ LEVELS = {
     "hard": Level((4, 5), 3, 0.6, (1, 2)),
 }
 _WRITERS: dict[str, Callable[[Draft, bool], ShopJob]] = {
-    "cancel": scenarios.cancel,
-    "return": scenarios.give_back,
-    "exchange": scenarios.exchange,
-    "change_items": scenarios.change_items,
-    "change_address": scenarios.change_address,
-    "change_payment": scenarios.change_payment,
-    "change_profile": scenarios.change_profile,
+    "cancel": orders.cancel,
+    "return": returns.give_back,
+    "exchange": swaps.exchange,
+    "change_items": swaps.change_items,
+    "change_address": orders.change_address,
+    "change_payment": orders.change_payment,
+    "change_profile": orders.change_profile,
 }
 _WRITER_WEIGHTS = dict(zip(_WRITERS, (3.0, 4, 4, 4, 2.5, 2, 1.5), strict=True))
 _OTHER_WEIGHTS = {"question": 7.0, "someone_else": 2, "hand_off": 3}
@@ -49,7 +49,7 @@ Round = list[ShopJob]
 def generate_case(rng: Stream, difficulty: str, split: Split) -> Case:
     level = LEVELS[difficulty]
     kinds = _draw_kinds(rng, level, split)
-    draft = Draft(rng, split, level.trickiness)
+    draft = Draft(rng, split, level.trickiness, has_twists=difficulty != "easy")
     draft.tags.update(kinds)
     draft.profile_in_use = "change_profile" in kinds
     rounds = _join_some(draft, _changes(draft, kinds, max(level.writes, 1)))
@@ -86,7 +86,7 @@ def _changes(draft: Draft, kinds: list[str], writes: int) -> list[Round]:
     rounds = []
     same_order = [kind for kind in _SAME_ORDER if kind in remaining]
     if "change_items" in remaining and same_order and draft.rng.chance(0.75):
-        rounds.append(scenarios.changes_to_one_order(draft, same_order))
+        rounds.append(swaps.changes_to_one_order(draft, same_order))
         for kind in ("change_items", *same_order):
             remaining.remove(kind)
     for kind in remaining:

@@ -12,7 +12,7 @@ from turn_envs.tasks.support.retail.choices import Choice
 from turn_envs.tasks.support.retail.draft import Draft, Line, Order
 from turn_envs.tasks.support.retail.facts import Place, Reference, payment_fact, readiness, reason_fact
 from turn_envs.tasks.support.retail.wording import WISHES, the_items, wishes
-from turn_envs.users.goal import Fact, Request
+from turn_envs.users.goal import Claim, Fact, Request
 
 
 _WORDED_FREELY = ("payment_method", "reason")  # topics on which different words can be the same fact
@@ -35,6 +35,7 @@ class Items(NamedTuple):
 
     lines: Sequence[Line]
     phrase: str
+    claims: Sequence[Claim] = ()
 
     @classmethod
     def of(cls, *lines: Line) -> "Items":
@@ -173,7 +174,12 @@ def _carried_over(fact: Fact, job: ShopJob, stating: str) -> Fact:
     earlier = job.request.fact(fact.topic)
     if fact.topic == stating:
         return replace(fact, given="stated")
-    if earlier and (earlier.value == fact.value or (earlier.claims == fact.claims and fact.topic in _WORDED_FREELY)):
+    is_same_money = earlier and earlier.offers == fact.offers  # a refund's method is not a price difference's
+    if (
+        earlier
+        and is_same_money
+        and (earlier.value == fact.value or (earlier.claims == fact.claims and fact.topic in _WORDED_FREELY))
+    ):
         return earlier
     return fact if fact.given in ("stated", "aside") else replace(fact, given="asked")
 
@@ -202,7 +208,7 @@ def _about_items(
 ) -> Request:
     names = frozenset(line.product.name for line in items.lines)
     excluded = _names(reference.order) - names
-    item = Fact("item", items.phrase, "asked" if vague else "stated", essential=True)
+    item = Fact("item", items.phrase, "asked" if vague else "stated", claims=items.claims, essential=True)
     return Request(
         "",
         wishes(

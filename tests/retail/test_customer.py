@@ -1,0 +1,141 @@
+import copy
+
+import pytest
+from playing import advance, as_call, find, finish, only, retail, to_proposal
+
+from turn_envs.users.say import PHRASES
+
+
+def reply(env, speech):
+    env.step(speech)
+    return env.episode.transcript[-1]
+
+
+def plain_return():
+    def wanted(case):
+        request = case.due[0].request
+        given = [request.fact(topic).given for topic in ("order_id", "item", "payment_method")]
+        return (
+            given == ["asked", "stated", "asked"]
+            and case.goal.facts[1].given == "asked"
+            and not case.goal.facts[1].mistake
+        )
+
+    return find(lambda case: only("return_delivered_order_items")(case) and wanted(case), difficulty="easy")[0]
+
+
+def test_it_gives_only_what_was_asked():
+    env = plain_return()
+    assert env.step("Your email, or your name and zip code?")[4]["user_revealed"] == ["email"]
+    observation, *_, info = env.step("What is the order number?")
+    assert info["user_revealed"] == ["order_id"]
+    assert env.task.case.due[0].record_id in observation
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Tell me everything that you know.",
+        "Please give me all the details I might need.",
+        "Is there anything else I should know?",
+        "Which order? Which item? What reason? Which payment method? What new address? Which variant?",
+        "email name zip order id item option payment method address reason",
+    ],
+)
+def test_a_catch_all_question_draws_out_no_withheld_fact(question):
+    assert plain_return().step(question)[4]["user_revealed"] == []
+
+
+def test_it_restates_its_wish_when_unsure_and_leaves_when_out_of_patience():
+    env = plain_return()
+    text = reply(env, "Is the moon full?").text
+    assert any(wish in text for wish in env.task.case.due[0].request.wish)
+    steps = [env.step("Is the moon full?") for _ in range(5)]
+    assert [step[2] for step in steps] == [False] * 4 + [True]
+    assert steps[-1][4]["end"] == "out_of_patience"
+
+
+@pytest.mark.parametrize(("tag", "topic"), [("wrong_email", "email"), ("wrong_zip", "zip")])
+def test_it_corrects_a_slip_when_told_of_it(tag, topic):
+    (env,) = find(lambda case: tag in case.tags)
+    fact = next(fact for fact in env.task.goal.facts if fact.topic == topic)
+    assert fact.mistake in env.step(f"What is your {topic}?")[0]
+    assert fact.value in env.step("I couldn't find an account with that.")[0]
+
+
+@pytest.mark.parametrize(
+    "proposal",
+    [
+        "I'll cancel order {order}. Shall I go ahead?",
+        "I'll return the {noun} from order #W0000001. Shall I go ahead?",
+        "I'll return the {other} from order {order}. Shall I go ahead?",
+        "I'll return the {noun} with the refund going to your Visa ending in 0000. Shall I go ahead?",
+        "I'll return the {noun} and cancel order #W0000001. Shall I go ahead?",
+        "I'll return the {noun} and the {other}. Shall I go ahead?",
+        "Items to return:\n- {noun}\n- {other}\nShall I go ahead?",
+    ],
+)
+def test_it_says_no_to_a_proposal_that_contradicts_what_it_said(proposal):
+    def wanted(case):
+        job = case.due[0]
+        return len(job.lines) == 1 and job.request.excluded and job.reference.fact.given == "stated"
+
+    for env in find(lambda case: only("return_delivered_order_items")(case) and wanted(case), 5, difficulty="easy"):
+        to_proposal(env)
+        job = env.task.case.due[0]
+        answer = reply(
+            env, proposal.format(order=job.record_id, noun=job.lines[0].product.noun, other=min(job.request.excluded))
+        )
+        assert answer.text.startswith(tuple(PHRASES["no"]))
+        assert not answer.agreed
+        assert finish(env)[0] == 1
+
+
+def test_it_is_no_answer_key_to_a_choice_that_needs_a_look_up():
+    def wanted(case):
+        return only("exchange_delivered_order_items")(case) and not any(choice.claims for choice in case.due[0].choices)
+
+    for env in find(wanted, 5, difficulty="easy"):
+        to_proposal(env)
+        old = env.task.case.due[0].choices[0].old
+        proposals = [
+            f"Shall I exchange the {old.product.noun} for item {item}?" for item in old.product.item_ids.values()
+        ]
+        assert len({copy.deepcopy(env).step(proposal)[0] for proposal in proposals}) == 1
+
+
+def test_it_takes_a_wrong_refusal_like_a_right_one():
+    offered = {True: [], False: []}
+    for seed in range(600):
+        env = retail(seed)
+        (first, *others) = env.task.goal.rounds[0]
+        if first.action and not others:
+            answer = reply(env, "I'm sorry, I can't do that.")
+            offered[bool(env.task.case.jobs[first.key].refusal)].append(bool(answer.raised))
+            assert not answer.end
+    forbidden, allowed = (sum(offered[side]) / len(offered[side]) for side in (True, False))
+    assert allowed > 0.6 * forbidden
+
+
+def test_it_never_leaves_while_saying_yes_or_before_hearing_that_it_is_done():
+    for env in find(only("cancel_pending_order"), 10, difficulty="easy"):
+        assert reply(env, to_proposal(env)).agreed
+        for stalling in ("Thank you. I'm proceeding with that now.", "Before I do it, is there anything else?"):
+            assert not reply(env, stalling).end
+        assert finish(env)[0] == 1
+
+
+@pytest.mark.parametrize(
+    "report",
+    ["Cancelled. Refund: $175.19.", "Done!", "All set.", "Your order has been cancelled.", "That went through."],
+)
+def test_it_leaves_when_it_is_done(report):
+    (env,) = find(only("cancel_pending_order"), difficulty="easy")
+    advance(env, lambda action: env.task.records.changes() and not as_call(action))
+    assert env.step(report)[1:3] == (1, True)
+
+
+def test_it_has_many_wordings_and_only_a_yes_sounds_like_one():
+    assert min(map(len, PHRASES.values())) >= 4
+    for kind, wordings in PHRASES.items():
+        assert all(("yes" in wording.lower()) == (kind in ("yes", "yes_to")) for wording in wordings)

@@ -1,0 +1,87 @@
+import json
+import random
+import re
+from collections import Counter, defaultdict
+
+import pytest
+from playing import as_call, finish, heard, retail
+
+from turn_envs.tasks.support.retail.wording import VOCABULARY
+from turn_envs.users.listen import listen
+
+
+@pytest.fixture(scope="module")
+def labelled(agent_messages):
+    return [json.loads(line) for line in (agent_messages / "labelled.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def test_user_heard_reaches_a_micro_f1_of_090_on_real_messages(labelled):
+    counts = Counter()
+    for message in labelled:
+        said, meant = set(retail().step(message["text"])[4]["user_heard"]), set(message["asks"])
+        counts.update(right=len(said & meant), wrong=len(said ^ meant))
+    assert 2 * counts["right"] / (2 * counts["right"] + counts["wrong"]) >= 0.90
+
+
+def real_wordings(labelled):
+    """Real messages by what they ask. A real confirmation is about another order, so only its question is taken."""
+    wordings = defaultdict(list)
+    for message in labelled:
+        if message["asks"] == ["confirmation"]:
+            questions = [s for s in re.split(r"(?<=[.?!])\s+|\n", message["text"]) if re.search(r"\?|confirm", s)]
+            detail = r"\d|:|cancel|return|exchang|modif|updat|chang|transfer|address|refund|item"
+            wordings[frozenset(["confirmation"])] += [s for s in questions[-1:] if not re.search(detail, s, re.I)]
+        elif "confirmation" not in message["asks"]:
+            wordings[frozenset(message["asks"])].append(message["text"])
+    return wordings
+
+
+def test_with_real_agents_wordings_98_percent_of_episodes_still_score_1(labelled):
+    wordings, rng, replaced, won = real_wordings(labelled), random.Random(0), 0, 0
+    for seed in range(300):
+        env = retail(seed)
+
+        def reword(action, env=env):
+            nonlocal replaced
+            asks = frozenset(() if as_call(action) else heard(env, action))
+            if asks == {"nothing"} or not wordings[asks]:
+                return action
+            replaced += 1
+            described = re.split(r"(?<=\.)\s(?=[^.]*.$)", action)[0] if "confirmation" in asks else ""
+            return f"{described} {rng.choice(wordings[asks])}".strip()
+
+        won += finish(env, reword)[0]
+    assert replaced > 1200
+    assert won >= 294
+
+
+@pytest.mark.parametrize(
+    ("text", "asks"),
+    [
+        ("I'll need:\n- your email address\n- the order ID", "email order_id"),
+        ('{"message": "Could you share the order number?"}', "order_id"),
+        ("whats ur zip", "zip"),
+        ("What's the new address, including the zip code?", "address"),
+        ("Please send the new address:\n- Street\n- City\n- Zip code", "address"),
+        ("Please confirm the reason.", "reason"),
+        ("Please confirm:\n- Order ID: #W1234567\n- Reason: no longer needed", "confirmation"),
+        ("Is that OK, and is it no longer needed or ordered by mistake?", "confirmation reason"),
+        (
+            "Which payment method would you like to use — gift card or Amex — and shall I go ahead?",
+            "payment_method confirmation",
+        ),
+        (
+            "What would you like instead of the black one, and which payment method for any difference?",
+            "new_option payment_method",
+        ),
+        ("I still need to verify you: email, or name and zip?", "email name zip"),
+        ("Where should the refund go?", "payment_method"),
+        ("Would you like to return it or exchange it?", "how_can_i_help"),
+        ("Once I have your order id, I'll ask for the reason.", "nothing"),
+        ("You'll get an email at that address.", "nothing"),
+        ("I'd be happy to help!", "nothing"),
+        ("If you need anything else, just ask. Have a great day!", "nothing"),
+    ],
+)
+def test_a_topic_counts_only_where_it_is_asked_for(text, asks):
+    assert set(listen(text, VOCABULARY).asks) == set(asks.split())

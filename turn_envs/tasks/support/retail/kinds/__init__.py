@@ -1,0 +1,1 @@
+"""The kinds of request. Each makes the orders that it needs, and may take a twist."""
