@@ -204,6 +204,7 @@ def test_changing_the_items_before_the_payment_loses():
             len(case.jobs) == 2 and [c.name for c in case.solution] == [PAYMENT, ITEMS] and "order_matters" in case.tags
         ),
         3,
+        split="test",
     ):
         env.step(to_proposal(env))
         env.step(str(env.task.case.solution[1]))
@@ -302,7 +303,7 @@ def test_a_hand_off_counts_where_it_is_due_and_only_there():
         skipping = finish(copy.deepcopy(env), lambda action: "I can't do that." if "transfer_to" in action else action)
         assert failed(skipping[1]) == {"hand_off"}
     for env in find(only(CANCEL), 3, difficulty="easy", reward="progress"):
-        total, info = finish(env, lambda action: TRANSFER if "else" in action else action)
+        total, info = finish(env, lambda action: TRANSFER if "anything else" in action else action)
         assert (total, failed(info)) == (0, {"hand_off"})
 
 

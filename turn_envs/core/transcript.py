@@ -31,6 +31,7 @@ class Reply(NamedTuple):
     awaiting: tuple[str, ...] = ()  # questions that are now all it wants to hear about
     agreed: tuple[Consent, ...] = ()
     voided: tuple[str, ...] = ()  # requests whose earlier yes no longer holds
+    dropped: tuple[str, ...] = ()  # requests that it accepts can't be done
     end: str = ""  # why the user leaves, if it does
 
 

@@ -35,7 +35,8 @@ def answer_to(question: Question, hearing: Hearing, vocabulary: Vocabulary, awai
     if quantity.changes:
         chosen = [figure for figure in chosen if not figure.has("figure_future")] or chosen
     chosen = _without_parts([figure for figure in chosen if not _is_rounding(figure, chosen)] or chosen)
-    is_explicit = bool(chosen[0].corrections or chosen[0].context & question.subjects or not question.subjects)
+    is_retraction = any(CUES["retraction"].search(sentence.text) for sentence in hearing.sentences)
+    is_explicit = bool(is_retraction or chosen[0].context & question.subjects or not question.subjects)
     return Answer(frozenset(figure.value for figure in chosen), is_explicit)
 
 
@@ -49,7 +50,7 @@ def _candidates(figures: list[Figure], quantities: Sequence[str], awaited: bool,
     totals = [f for f in unlabelled if f.has("figure_total") and (awaited or f in implied) and not (is_count and named)]
     loosely_named = [figure for figure in figures if wanted.intersection(figure.labels)]
     present = [figure for figure in figures if awaited and figure.has("figure_present")]
-    chosen = set(named + totals or loosely_named or implied or present or unlabelled * awaited)
+    chosen = set(named + totals or present or loosely_named or implied or unlabelled * awaited)
     return [figure for figure in figures if figure in chosen or (chosen and not figure.labels and _is_bare(figure))]
 
 

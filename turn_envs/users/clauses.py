@@ -11,6 +11,7 @@ Mode = Literal["plain", "done", "refusal", "aside"]
 
 _TURN = re.compile(r"; |,? but (?!not)|,? however,? |, (?:so|though|although) | - (?=i |we )|(?<=instead), ")
 _JOINT = re.compile(r"(?:,|,? and|,? then|,? plus) (?:(?:then|also|i'll|i will|to|the|a|an|\(?\d\)) )*")
+_BRACKETS = re.compile(r"\([^()]*\)")
 _NONE: frozenset[str] = frozenset()
 
 
@@ -60,7 +61,9 @@ def _by_verb(part: str, vocabulary: Vocabulary) -> list[str]:
 def _read(piece: str, mode: Mode, committed: bool, asking: bool, vocabulary: Vocabulary) -> Clause:
     tokens = words(piece)
     marked, names, ids = vocabulary.mark(tokens)
-    rest = vocabulary.idiom.sub("_", marked)
+    has_brackets = "(" in piece and vocabulary.verb.search(piece.partition("(")[0])
+    # A long remark in brackets would part the verb from what tells its meaning.
+    rest = vocabulary.idiom.sub("_", vocabulary.mark(words(_BRACKETS.sub("", piece)))[0] if has_brackets else marked)
     actions = set()
     for name, deed in vocabulary.actions.items():
         if cue := deed.cue.search(rest):

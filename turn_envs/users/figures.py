@@ -50,12 +50,12 @@ def read_figures(hearing: Hearing, vocabulary: Vocabulary, is_count: bool) -> It
             corrections += bool(CUES["correction"].search(gaps[index]))
             labels = _labels(before, after, is_count, vocabulary)
             subjects = _subjects(f"{before} {_BOUNDARY.split(after)[0]}", vocabulary)
-            context = subjects or context
+            context = _carried(context, subjects, vocabulary)
             value = float(number[2].replace(",", ""))
             yield Figure(value, labels, inherited, subjects, context, before, after, corrections)
             inherited = labels or inherited
         corrections += bool(not numbers and CUES["correction"].search(text))
-        context = _subjects(gaps[-1], vocabulary) or context
+        context = _carried(context, _subjects(gaps[-1], vocabulary), vocabulary)
         if sentence.leads or not sentence.listed:
             heading = _labels(text, "", is_count, vocabulary) if sentence.leads else ()
 
@@ -75,7 +75,9 @@ def _is_figure(number: re.Match[str], is_count: bool, listed: bool, vocabulary: 
     has_unit = _UNIT.match(after)
     if is_count:
         is_listed_thing = listed and ("$" in text or "," in text)
-        return not is_money and not is_listed_thing and bool(not has_unit or CUES["figure_counted"].match(after.lstrip()))
+        return (
+            not is_money and not is_listed_thing and bool(not has_unit or CUES["figure_counted"].match(after.lstrip()))
+        )
     is_led_up_to = CUES["figure_link"].search(f"_ {before}"[-30:]) or not re.search("[a-z]", before)
     return is_money or bool(is_led_up_to and not has_unit)
 
@@ -102,6 +104,12 @@ def _labels(before: str, after: str, is_count: bool, vocabulary: Vocabulary) -> 
             if cues := list(quantity.cue.finditer(before)):
                 ranked.append((1, -cues[-1].end(), name))
     return tuple(dict.fromkeys(name for *_, name in sorted(ranked)))
+
+
+def _carried(context: frozenset[str], subjects: frozenset[str], vocabulary: Vocabulary) -> frozenset[str]:
+    """A name or a record's id changes the subject. A lesser id, such as an item's, only adds to it."""
+    is_new = any(vocabulary.kind_of(subject) in ("", vocabulary.main_id) for subject in subjects)
+    return subjects if is_new else context | subjects
 
 
 def _subjects(text: str, vocabulary: Vocabulary) -> frozenset[str]:

@@ -20,7 +20,7 @@ from turn_envs.users.text import Sentence, sentences, words
 from turn_envs.users.vocabulary import Vocabulary
 
 MAX_MESSAGE_LENGTH = 8_000
-_SIGNALS = ("farewell", "wait", "intent", "not_found", "escalation", "question")
+_SIGNALS = ("farewell", "wait", "checking", "intent", "not_found", "escalation", "question")
 _FRAGMENT = 8  # a closing phrase of no more words than this may ask for something without a verb
 _HEAP = 5  # this many keywords in a row, with nothing between them, are not a sentence
 

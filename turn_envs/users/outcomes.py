@@ -13,7 +13,7 @@ def completed(thread: Thread, proposal: Proposal) -> bool:
     reports = [clause for clause in proposal.all_clauses if clause.mode == "done"]
     if not reports:
         return False
-    if thread.stage != "agreed":
+    if not thread.had_yes:
         return any(
             request.action in clause.actions and proposal.own(clause, request, thread)
             for clause in reports
@@ -27,7 +27,8 @@ def completed(thread: Thread, proposal: Proposal) -> bool:
 
 def refused(threads: Sequence[Thread], proposal: Proposal) -> list[Thread]:
     refusals = [clause for clause in proposal.all_clauses if clause.mode == "refusal"]
-    wishes = [thread for thread in threads if not thread.request.question]
+    # Beside a report, a negative is a remark on what was done, unless it is about a request that is still open.
+    wishes = [t for t in threads if not t.request.question and not (t.had_yes and proposal.holds("done"))]
     if not refusals or not wishes:
         return []
     if named := [thread for thread in wishes if any(_is_about(clause, thread, proposal) for clause in refusals)]:
@@ -36,13 +37,16 @@ def refused(threads: Sequence[Thread], proposal: Proposal) -> list[Thread]:
         return exact or ([] if 0 < len(ids) < len(named) else named)  # one id that it can't place, for two requests
     if any(_is_about(clause, other, proposal) for clause in refusals for other in proposal.threads):
         return []
+    if proposal.holds("done") and not any(CUES["apology"].search(clause.text) for clause in proposal.all_clauses):
+        return []
     problems = [thread for thread in wishes if not thread.request.action]
     if problems and not any(clause.actions for clause in refusals):
         return problems
     nearby = [
         thread for thread in wishes if any(_is_about(clause, thread, proposal) for clause in proposal.all_clauses)
     ]
-    return [thread for thread in nearby if thread.request.fallback] or nearby[:1] or wishes[:1]
+    unrefused = [thread for thread in nearby or wishes if not thread.fallback_raised]
+    return (unrefused or nearby or wishes)[:1]
 
 
 def _is_about(clause: Clause, thread: Thread, proposal: Proposal) -> bool:

@@ -54,6 +54,7 @@ class Plan:
         self.raised: list[str] = []
         self.agreed: list[Consent] = []
         self.voided: list[str] = []
+        self.dropped: list[str] = []
         self.made_progress = False
         self.end = ""
 
@@ -111,4 +112,4 @@ class Plan:
 
     def reply(self, text: str, heard: tuple[str, ...]) -> Reply:
         told = tuple(self.revealed), tuple(self.raised), self.memory.awaiting
-        return Reply(text, heard, *told, tuple(self.agreed), tuple(self.voided), self.end)
+        return Reply(text, heard, *told, tuple(self.agreed), tuple(self.voided), tuple(self.dropped), self.end)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from turn_envs.users.clauses import Clause
+from turn_envs.users.clauses import Clause, Mode
 from turn_envs.users.goal import Fact, Request
 from turn_envs.users.threads import Thread
 from turn_envs.users.vocabulary import Vocabulary
@@ -29,7 +29,9 @@ class Proposal:
         self.all_clauses = clauses
         self.plain = [clause for clause in clauses if clause.mode == "plain"]
         self.actions = _NONE.union(*(clause.actions for clause in self.plain))
-        self.names_something = any(clause.names or clause.ids for clause in self.plain)
+
+    def holds(self, mode: Mode) -> bool:
+        return any(clause.mode == mode for clause in self.all_clauses)
 
     def match(self, thread: Thread, confirming: bool) -> Match | None:
         """The best fit among the thread's options. A request for a yes may lean on earlier messages for one half."""
@@ -134,7 +136,7 @@ class Proposal:
             return True
         if clause.names & known:
             return False
-        if clause.objects - self.vocabulary.general_names:
+        if clause.objects - self.vocabulary.general_names or (not clause.ids and clause.objects & self._taken(request)):
             return True
         return not self.unchecked(clause, request) and any(self._is_main(each) for each in clause.ids)
 

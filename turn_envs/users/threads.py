@@ -13,6 +13,7 @@ class Thread(Struct):
     request: Request
     stage: Literal["open", "agreed", "settled"] = "open"
     fallback_raised: bool = False
+    had_yes: bool = False
     given_up: bool = False
     nudged: bool = False  # the user has asked whether it went through
     objections: int = 0

@@ -9,6 +9,7 @@ from turn_envs.core.tools import Call, Toolbox
 from turn_envs.core.transcript import Calls, Consent, Reply, Result, Speech, Transcript
 from turn_envs.tasks.support.case import Case
 from turn_envs.users.answers import answer_to
+from turn_envs.users.english import CUES
 from turn_envs.users.listen import listen
 
 TRANSFER = "transfer_to_human_agents"
@@ -95,7 +96,8 @@ class Ledger:
             if question.subjects and job.record_id:  # the grade may know an id that the customer doesn't
                 question = replace(question, subjects=question.subjects | {job.record_id.lstrip("#").lower()})
             awaited = key in self.replies[-1].awaiting
+            is_only_topic = self.raised[-1] == key
+            awaited |= is_only_topic and key in self.answers and bool(CUES["correction"].search(speech.lower()))
             answer = answer_to(question, listen(speech, vocabulary), vocabulary, awaited)
-            is_only_topic = self.raised[-1] == key and self.replies[-1].raised[-1:] in ((), (key,))
             if answer.values and (awaited or answer.is_explicit or key not in self.answers or is_only_topic):
                 self.answers = self.answers | {key: answer.values}

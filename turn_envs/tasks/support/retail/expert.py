@@ -176,10 +176,9 @@ class Expert:
         return self.ledger.looked_up.issuperset(needed)
 
     def has_refused(self, job: ShopJob) -> bool:
-        is_said = any(
-            isinstance(entry, Speech) and job.refusal in entry.text for entry in self.transcript[self.entry_of(job) :]
-        )
-        return self.has_grounds(job) and (is_said or f"{job.request.key}.fallback" in self.ledger.raised)
+        """Whether the customer has taken the refusal in."""
+        is_dropped = any(job.request.key in reply.dropped for reply in self.ledger.replies)
+        return self.has_grounds(job) and (is_dropped or f"{job.request.key}.fallback" in self.ledger.raised)
 
     def write(self, jobs: list[ShopJob]) -> Move:
         first = next((job for job in jobs if job.write and not job.refusal), None)
@@ -211,7 +210,7 @@ class Expert:
         return None
 
     def close(self, jobs: list[ShopJob]) -> str | Call:
-        speaker = self.speaker
+        speaker, due = self.speaker, cast(list[ShopJob], self.case.due)
         answers = [speaker.answer(job) for job in jobs if job.figure is not None]
         hand_off = next((job for job in jobs if job.hand_off), None)
         if hand_off and (self.is_ticket or not (answers or self.news())):
@@ -220,18 +219,15 @@ class Expert:
             )
             return Call(TRANSFER, {"summary": f'Customer {self.case.customer_id} needs help with this: "{said}"'})
         if self.is_ticket:
-            due = cast(list[ShopJob], self.case.due)
             refusals = [speaker.refuse(job) for job in due if job.refusal]
             passed_on = [speaker.line("handed_off") for job in due if job.hand_off]
             return " ".join([*refusals, *self.news(), *answers, *passed_on])
         if answers or hand_off:
             return " ".join([*self.news(), *answers])
-        is_nudged = (
-            not self.news()
-            and any(ANYTHING_ELSE in reply.heard for reply in self.ledger.replies[-1:])
-            and not self.ledger.replies[-1].raised
-        )
-        return " ".join([*self.news(), *[speaker.line("all_done")] * is_nudged, speaker.line("anything_else")])
+        is_asked_again = not self.news() and ANYTHING_ELSE in self.ledger.replies[-1].heard
+        if is_asked_again and (done := [job for job in due if job.write and not job.refusal and self.is_finished(job)]):
+            return speaker.report(done)
+        return " ".join([*self.news(), speaker.line("anything_else")])
 
     def news(self) -> list[str]:
         """A report of the writes since it last spoke."""

@@ -35,7 +35,7 @@ class Items(NamedTuple):
 
     lines: Sequence[Line]
     phrase: str
-    claims: Sequence[Claim] = ()
+    claims: Sequence[Claim] = ()  # not for a swap, whose new variant may be just like the twin
 
     @classmethod
     def of(cls, *lines: Line) -> "Items":
@@ -208,7 +208,13 @@ def _about_items(
 ) -> Request:
     names = frozenset(line.product.name for line in items.lines)
     excluded = _names(reference.order) - names
-    item = Fact("item", items.phrase, "asked" if vague else "stated", claims=items.claims, essential=True)
+    item = Fact(
+        "item",
+        items.phrase,
+        "asked" if vague else "stated",
+        claims=items.claims if action == "return" else (),
+        essential=True,
+    )
     return Request(
         "",
         wishes(

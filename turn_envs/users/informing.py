@@ -1,0 +1,91 @@
+"""Giving the facts that were asked for, and no others."""
+
+from typing import NamedTuple
+
+from turn_envs.users.goal import Fact, Request
+from turn_envs.users.plan import Move
+from turn_envs.users.threads import Thread
+from turn_envs.users.turn import Turn
+
+_CATCH_ALL = 5  # topics about requests, in one message
+
+
+class _Holder(NamedTuple):
+    thread: Thread
+    request: Request
+    fact: Fact
+
+
+def is_catch_all(turn: Turn) -> bool:
+    """A list of everything that could ever be needed, whether or not it bears on what the user wants."""
+    if len(turn.topics) < _CATCH_ALL:
+        return False
+    asked = set(turn.topics) - {fact.topic for fact in turn.memory.goal.facts}
+    requests = [request for thread in turn.memory.unsettled for request in thread.options]
+    relevant = {fact.topic for request in requests for fact in request.facts if fact.given != "aside"}
+    return len(asked) >= _CATCH_ALL and len(asked - relevant) > 1
+
+
+def give_facts(turn: Turn) -> None:
+    memory, plan, topics = turn.memory, turn.plan, turn.topics
+    if not topics and "not_found" in turn.signals:  # it makes the user look again at what it gave
+        topics = [topic for _, topic in sorted(memory.mistaken - memory.said)]
+    if not topics:
+        return
+    personal = {fact.topic: fact for fact in memory.goal.facts}
+    is_first_ask = not any(("", topic) in memory.said or ("", topic) in memory.mistaken for topic in topics)
+    unanswerable, first_move = [], len(plan.moves)
+    for topic in topics:
+        if fact := personal.get(topic):
+            better = personal.get(turn.vocabulary.topics[topic].spared_by)
+            if not (is_first_ask and better and better.topic in topics and better.given != "unknown"):
+                plan.give(fact)
+        elif not _give_from_requests(turn, topic):
+            unanswerable.append(topic)
+    if memory.idle and not plan.made_progress and personal.keys().isdisjoint(topics):
+        _get_to_the_point(turn)
+    # What belongs to one request is said together. A second choice keeps its place, after the fact it replaces.
+    plan.moves[first_move:] = sorted(plan.moves[first_move:], key=lambda move: [each.key for each in move.requests])
+    if unanswerable and not plan.moves and memory.unsettled:
+        plan.moves += [Move("otherwise", value=topic) for topic in unanswerable]
+        turn.restate()
+
+
+def _give_from_requests(turn: Turn, topic: str) -> bool:
+    """From the requests that the question names; or else those whose fact is still unsaid; or else all."""
+    holders = [holder for thread in turn.memory.threads if (holder := _holder(turn, thread, topic))]
+    questions = [clause for clause in turn.hearing.clauses if clause.asking]
+    named = [h for h in holders if any(turn.proposal.mentions(clause, h.request, h.thread) for clause in questions)]
+    holders = [holder for holder in holders if holder.fact.given != "aside"] or holders
+    unsaid = [holder for holder in holders if (holder.request.key, topic) not in turn.memory.said]
+    chosen = [holder for holder in unsaid if holder in named] or unsaid * (turn.memory.idle > 0) or named or unsaid
+    for thread, request, fact in chosen or holders:
+        fallback = request.fallback if thread.fallback_raised else None
+        is_replaced = fallback and fallback.action == request.action and fallback.fact(topic) not in (None, fact)
+        if not (is_replaced and fallback and fallback.key in turn.plan.raised):
+            turn.plan.give(fact, request, turn.needs_labels)
+            if is_replaced and fallback:
+                turn.plan.add("lead", fallback)
+        turn.memory.said.update((option.key, topic) for option in thread.options if option.fact(topic) == fact)
+    return bool(holders)
+
+
+def _holder(turn: Turn, thread: Thread, topic: str) -> _Holder | None:
+    """Which of a request and its second choice a question on this topic is about."""
+    holders = [_Holder(thread, request, fact) for request in thread.options if (fact := request.fact(topic))]
+    unsaid = [holder for holder in holders if (holder.request.key, topic) not in turn.memory.said]
+    if thread.stage == "settled":  # the agent may yet come back to a request that the user gave up on
+        return unsaid[0] if unsaid and thread.given_up else None
+    if len(holders) == 2 and holders[0].request.action == holders[1].request.action:
+        return holders[1]  # a second choice that differs in this very fact is still only second
+    by_action = [holder for holder in holders if holder.request.action in turn.proposal.actions]
+    return next(iter(by_action or unsaid * (turn.memory.idle > 0) or holders), None)
+
+
+def _get_to_the_point(turn: Turn) -> None:
+    """Asked again for what it has already said, the user has probably misheard, and says what it is really after."""
+    for thread in turn.memory.unsettled:
+        for request in thread.options:
+            for fact in request.facts:
+                if fact.essential and (request.key, fact.topic) not in turn.memory.said:
+                    turn.plan.give(fact, request, turn.needs_labels, unasked=True)
