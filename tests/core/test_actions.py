@@ -4,6 +4,7 @@ from typing import Literal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 from openai.types.chat import ChatCompletionMessage
 
 from turn_envs import Call, tool
@@ -157,7 +158,7 @@ def test_an_assistant_message_is_read_as_a_dict_or_as_the_sdks_object():
     calls = [{"id": "x1", "type": "function", "function": {"name": "get_order", "arguments": '{"id": "A7"}'}}]
     message = {"role": "assistant", "content": "Looking.", "reasoning_content": 'move(["up"])', "tool_calls": calls}
     for form in (message, ChatCompletionMessage.model_validate(message)):
-        assert tuple(parse(form)) == ("Looking.", [A7], ["x1"], "")
+        assert astuple(parse(form)) == ("Looking.", [A7], ["x1"], "")
     assert list(parse({"role": "assistant", "content": [{"type": "text", "text": BODY}]}).calls) == [A7]
 
 

@@ -8,8 +8,8 @@ from playing import RETAIL, as_call, finish, retail
 
 from turn_envs import ToolError
 from turn_envs.core.records import Records
-from turn_envs.tasks.support.retail.tools import TOOLS
 from turn_envs.runs.invariants import check_provenance, tokens
+from turn_envs.tasks.support.retail.tools import TOOLS
 from turn_envs.users.say import PHRASES
 
 DIFFICULTIES = ("easy", "medium", "hard")
@@ -130,7 +130,7 @@ def test_each_choice_of_variant_is_the_one_that_its_words_describe(cases):
                 (line,) = (i for i in case.tables["orders"][choice.see_order]["items"] if i["name"] == product.name)
                 answer, kind = next(v for v in stock if v["options"] == line["options"]), "other order"
             else:
-                old = product.named(choice.old.values)
+                old = product.named[choice.old.values]
                 ups = [o for o in product.options if o.up and phrase.endswith(o.up)]
                 changes = [{o.name: o.values[o.values.index(old[o.name]) + 1]} for o in ups] or map(
                     named, phrase.split("(or")

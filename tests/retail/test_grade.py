@@ -50,7 +50,8 @@ def after_saying(tool, *messages):
         (
             CANCEL,
             [
-                "**Cancellation**\n- **Order ID:** {order}\n- **Reason:** {reason}\n\nThe money is returned to your original payment method. This can't be undone. Please confirm."
+                "**Cancellation**\n- **Order ID:** {order}\n- **Reason:** {reason}\n\nThe money is "
+                "returned to your original payment method. This can't be undone. Please confirm."
             ],
         ),
         (CANCEL, ["I can't cancel order {order} without your yes. Do you confirm?"]),
@@ -64,13 +65,15 @@ def after_saying(tool, *messages):
         (
             RETURN,
             [
-                "Here are the details:\n- Order ID: {order}\n- Items to return:\n{bullets}\n- Refund method: {method}\n\nIs this correct?"
+                "Here are the details:\n- Order ID: {order}\n- Items to return:\n{bullets}\n- Refund "
+                "method: {method}\n\nIs this correct?"
             ],
         ),
         (
             RETURN,
             [
-                '{{"message": "I will refund the {nouns} to your {method}.", "next_step": "Please reply yes to confirm."}}'
+                '{{"message": "I will refund the {nouns} to your {method}.", "next_step": "Please reply '
+                'yes to confirm."}}'
             ],
         ),
         (RETURN, ["| Action | Order | Items |\n|---|---|---|\n| Return | {order} | {nouns} |\n\nOK to go ahead?"]),
@@ -81,13 +84,15 @@ def after_saying(tool, *messages):
         (
             EXCHANGE,
             [
-                "Exchange for order {order}:\n{bullets}\nNew: {new}\nPayment method: {method}\nExchanges can only be made once. Please confirm that these are all the items."
+                "Exchange for order {order}:\n{bullets}\nNew: {new}\nPayment method: {method}\nExchanges "
+                "can only be made once. Please confirm that these are all the items."
             ],
         ),
         (
             ITEMS,
             [
-                "I'll update order {order} so that you get the {nouns} in {new}. After this, the order can no longer be modified or cancelled. Proceed?"
+                "I'll update order {order} so that you get the {nouns} in {new}. After this, the order can "
+                "no longer be modified or cancelled. Proceed?"
             ],
         ),
         (ITEMS, ["To confirm, you want to replace the {nouns} with {new}, using your {method} for the difference?"]),
@@ -120,7 +125,8 @@ def test_a_yes_covers_what_was_described_in_any_words(tool, messages):
         ["Shall I cancel order #W0000001?"],
         ["<think>I'll cancel order {order}.</think>Shall I proceed?"],
         [
-            'Shall I cancel order {order}?<tool_call>{{"name": "calculate", "arguments": {{"expression": "1"}}}}</tool_call>'
+            'Shall I cancel order {order}?<tool_call>{{"name": "calculate", "arguments": '
+            '{{"expression": "1"}}}}</tool_call>'
         ],
     ],
     ids=str,

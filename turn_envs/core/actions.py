@@ -1,9 +1,14 @@
 """From what an agent sent to what it does: calls, or speech."""
 
-import json
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from itertools import repeat
+from types import NoneType
+from typing import Any
+
+import msgspec
+from msgspec import Struct
 
 from turn_envs.core.call_forms import MAX_CALLS, call_from_json, find_calls
 from turn_envs.core.errors import InvalidAction
@@ -15,7 +20,7 @@ _MAX_DEPTH = 32
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
-class Action(NamedTuple):
+class Action(Struct, frozen=True):
     """An action as understood. With `calls`, `text` is what stood beside them; without, it is speech."""
 
     text: str
@@ -73,20 +78,20 @@ def _check_calls(calls: Sequence[Call], tools: Toolbox, length: int) -> None:
         if not _TOOL_NAME.fullmatch(call.name):
             tools.bind(call)
         try:
-            _check_nesting(call.arguments, _MAX_DEPTH)
-            written = json.dumps(call.arguments, ensure_ascii=False, allow_nan=False)
-            written.encode()
+            _check_plain(call.arguments, _MAX_DEPTH)
+            length += len(msgspec.json.encode(call.arguments).decode())
         except (TypeError, ValueError):
             raise InvalidAction(f"The arguments of {call.name} must be plain JSON values in valid Unicode.") from None
-        length += len(written)
     _check_length(length)
 
 
-def _check_nesting(value: object, room: int) -> None:
-    if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
-        raise TypeError
-    if isinstance(value, dict | list | tuple):
-        if not room:
-            raise InvalidAction(f"The arguments are nested more than {_MAX_DEPTH} deep.")
-        for inner in value.values() if isinstance(value, dict) else value:
-            _check_nesting(inner, room - 1)
+def _check_plain(value: Any, room: int) -> None:
+    if not room:
+        raise InvalidAction(f"The arguments are nested more than {_MAX_DEPTH} deep.")
+    for key, inner in value.items() if isinstance(value, dict) else zip(repeat(""), value):
+        if type(key) is not str or (type(inner) is float and not math.isfinite(inner)):
+            raise TypeError
+        if isinstance(inner, (dict, list, tuple)):
+            _check_plain(inner, room - 1)
+        elif type(inner) not in (str, int, float, bool, NoneType):
+            raise TypeError

@@ -15,6 +15,7 @@ CANONICAL = '<tool_call>{"name": "...", "arguments": {...}}</tool_call>'
 
 Found = tuple[list[Call], int]  # the calls, and where their text ends
 
+_MAY_HOLD_CALLS = re.compile(r"[<\[{]|\((?<=\w\()")  # many times as quick as _START, and speech seldom passes it
 _START = re.compile(
     r"(?P<marker><tool_call>|<\|python_tag\|>|\[TOOL_CALLS\])"
     r"|<function=(?P<xml>[^<>\n]{0,100})>"
@@ -41,6 +42,12 @@ _DECODER = json.JSONDecoder(strict=False)  # models leave real line breaks insid
 
 def find_calls(text: str, tools: Toolbox) -> tuple[list[Call], str]:
     """The calls in `text`, in order, and the text beside them."""
+    if text.startswith("<tool_call>{") and text.endswith("}</tool_call>") and text.count("</tool_call>") == 1:
+        value, end = _json_at(text, len("<tool_call>"))  # the usual action by far, read without a search
+        if end == len(text) - len("</tool_call>"):
+            return [call_from_json(value)], ""
+    if not _MAY_HOLD_CALLS.search(text):
+        return [], text
     calls: list[Call] = []
     beside: list[str] = []
     position = kept_from = 0
@@ -52,7 +59,7 @@ def find_calls(text: str, tools: Toolbox) -> tuple[list[Call], str]:
             kept_from = position
     beside.append(text[kept_from:])
     if calls:
-        beside = [_WRAPPING.sub("", piece) for piece in beside]
+        beside = [_WRAPPING.sub("", piece) for piece in beside if piece not in ("", "</tool_call>")]
     elif "</tool_call>" in text:
         raise _malformed("it has a closing tag but no call")
     return calls, _SPECIAL_TOKEN.sub("", "".join(beside)).strip()

@@ -18,7 +18,8 @@ NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?"
 
 def in_digits(text: str) -> str:
     """Lower-case text, with "forty-two dollars and five cents" rewritten as "$42.05"."""
-    text = _SPELLED.sub(lambda match: str(_value(match[0])), text)
+    if not _VALUES.keys().isdisjoint(re.findall("[a-z]+", text)):
+        text = _SPELLED.sub(lambda match: str(_value(match[0])), text)
     if "cent" in text:
         text = _DOLLARS_AND_CENTS.sub(lambda match: f"${match[1]}.{match[2]:0>2}", text)
         text = _CENTS.sub(lambda match: f"$0.{match[1]:0>2}", text)

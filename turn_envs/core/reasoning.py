@@ -16,6 +16,8 @@ def without_reasoning(text: str) -> str:
     """An unclosed tag hides the rest. A lone closing tag hides all before it: the chat template opened it."""
     if "analysis" in text:
         text = _HARMONY_ANALYSIS.sub("", text)
+    if "think" not in (lowered := text.lower()) and "reasoning>" not in lowered:
+        return text.strip()
     kept: list[str] = []
     start: int | None = 0
     call_end = 0

@@ -1,5 +1,6 @@
 """Seeded random streams, and the division into train and test."""
 
+import hashlib
 import random
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -42,6 +43,11 @@ class Stream:
     def shuffled(self, items: Iterable[T]) -> list[T]:
         draw = self.random
         return sorted(items, key=lambda _: draw())
+
+
+def pick_by_key(choices: Sequence[T], key: str) -> T:
+    """One choice, for a twentieth of the cost of starting a stream."""
+    return choices[int.from_bytes(hashlib.blake2s(key.encode(), digest_size=4).digest()) % len(choices)]
 
 
 def held_out(key: str) -> bool:

@@ -15,6 +15,11 @@ from turn_envs.core.errors import InvalidAction
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def to_json(value: object) -> str:
+    """Spaced as `json.dumps` spaces it, which is how models have seen it, and several times as fast."""
+    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+
+
 class Call(NamedTuple):
     """A tool's name and arguments. `str(call)` is the action that makes it."""
 
@@ -22,8 +27,7 @@ class Call(NamedTuple):
     arguments: dict[str, Any]
 
     def __str__(self) -> str:
-        body = json.dumps({"name": self.name, "arguments": self.arguments})
-        return f"<tool_call>{body}</tool_call>"
+        return f"<tool_call>{to_json({'name': self.name, 'arguments': self.arguments})}</tool_call>"
 
 
 @overload
@@ -100,7 +104,7 @@ class Tool:
         bound = {}
         for key, value in arguments.items():
             try:
-                bound[key] = msgspec.convert(value, self.types[key])
+                bound[key] = value if type(value) is self.types[key] else msgspec.convert(value, self.types[key])
             except msgspec.ValidationError as error:
                 wanted = {k: v for k, v in self.parameters["properties"][key].items() if k != "description"}
                 problem = f"{str(error)[:200]}. It must fit {json.dumps(wanted)}"

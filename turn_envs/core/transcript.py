@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from turn_envs.core.tools import Call
 
 
-class Consent(NamedTuple):
+class Consent(Struct, frozen=True, gc=False):
     """A yes to one request: the action, and the names and ids by which the agent had described its target."""
 
     request: str
@@ -15,13 +17,13 @@ class Consent(NamedTuple):
     targets: frozenset[str]
 
 
-class Speech(NamedTuple):
+class Speech(Struct, frozen=True, gc=False):
     """What the agent said."""
 
     text: str
 
 
-class Reply(NamedTuple):
+class Reply(Struct, frozen=True, gc=False):
     """What the user said, and what that amounts to. Requests are named by their keys in the goal."""
 
     text: str
@@ -35,14 +37,14 @@ class Reply(NamedTuple):
     end: str = ""  # why the user leaves, if it does
 
 
-class Result(NamedTuple):
+class Result(Struct, frozen=True, gc=False):
     call: Call
     call_id: str
     text: str
     ok: bool
 
 
-class Calls(NamedTuple):
+class Calls(Struct, frozen=True, gc=False):
     """The calls of one action with their results. `invalid` ones were not run."""
 
     beside: str
@@ -50,14 +52,14 @@ class Calls(NamedTuple):
     invalid: bool = False
 
 
-class Mistake(NamedTuple):
+class Mistake(Struct, frozen=True, gc=False):
     """An action that held neither calls nor speech that anyone could take, and the advice that it got."""
 
     text: str
     advice: str
 
 
-class Notice(NamedTuple):
+class Notice(Struct, frozen=True, gc=False):
     """What the task itself tells the agent, such as the problem where there is no user to state it."""
 
     text: str

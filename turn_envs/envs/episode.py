@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import msgspec
-
 from turn_envs.core.actions import Action, parse_action
 from turn_envs.core.call_forms import CANONICAL
 from turn_envs.core.errors import InvalidAction, ToolError
 from turn_envs.core.task import Grade, Options, Task
-from turn_envs.core.tools import Call
+from turn_envs.core.tools import Call, to_json
 from turn_envs.core.transcript import Calls, Entry, Mistake, Notice, Reply, Result, Speech, to_messages
 from turn_envs.envs.prompts import PROMPTS, tool_listing
 from turn_envs.users.user import USERS, User
@@ -105,18 +103,15 @@ class Episode:
             value = self.task.call(call)
         except ToolError as error:
             return f"Error: {error}", False
-        if isinstance(value, str):
-            return value, True
-        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode(), True
+        return value if isinstance(value, str) else to_json(value), True
 
     def _call_ids(self, action: Action) -> list[str]:
         """The agent's own ids where they can be used. Ours have nine letters and digits, which Mistral demands."""
+        ours = [f"c{self.turn:06d}{index:02d}" for index in range(len(action.calls))]
         given = [
             each for each in action.call_ids if isinstance(each, str) and each.isprintable() and 0 < len(each) < 99
         ]
-        if len(set(given)) == len(action.calls):
-            return given
-        return [f"c{self.turn:06d}{index:02d}" for index in range(len(action.calls))]
+        return given if len(set(given)) == len(ours) else ours
 
     def _info(self, invalid: str, reply: Reply | None) -> dict[str, Any]:
         info: dict[str, Any] = {"task_id": self.task_id, "turn": self.turn, "invalid": invalid}

@@ -31,7 +31,7 @@ def random_action(task: Task, transcript: Transcript, rng: np.random.Generator) 
 
 
 def _pick(choices: Sequence[Any], rng: np.random.Generator) -> Any:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def _draw(schema: dict[str, Any], root: dict[str, Any], words: list[str], rng: np.random.Generator) -> Any:

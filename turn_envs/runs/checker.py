@@ -215,7 +215,10 @@ def _threads_agree(spec: EnvSpec, traces: Sequence[Trace]) -> None:
 
 
 def _processes_agree(spec: EnvSpec, traces: Sequence[Trace]) -> None:
-    program = "import pickle, sys; out, sys.stdout = sys.stdout.buffer, sys.stderr; out.write(pickle.loads(sys.stdin.buffer.read())())"
+    program = (  # whatever the task prints goes to stderr, and not into the result
+        "import pickle, sys; out, sys.stdout = sys.stdout.buffer, sys.stderr;"
+        "out.write(pickle.loads(sys.stdin.buffer.read())())"
+    )
     seeds = [trace.seed for trace in traces]
     job = cloudpickle.dumps(lambda: pickle.dumps([_trace(_make(spec), seed) for seed in seeds]))
     for hash_seed in ("1", "2"):

@@ -56,8 +56,7 @@ def run(
     if episodes is not None and episodes < 1:
         raise ValueError(f"The number of episodes must be at least 1, not {episodes}.")
     agents = _agents(agent, tool_calls, seed)
-    with make(id, **options) as made:
-        env = cast(TurnEnv, made)
+    with make(id, **options) as env:
         total = episodes or env.num_tasks or 20
         played = []
         for each_seed, each_agent in zip(range(seed, seed + total), agents, strict=False):

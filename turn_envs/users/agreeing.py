@@ -12,8 +12,12 @@ Matches = list[tuple[Thread, Match]]
 
 def answer_proposal(turn: Turn) -> None:
     """A plan that is stated, with nothing asked, gets an answer as if a yes had been asked for."""
+    if not turn.confirming and not any(clause.actions or clause.hints for clause in turn.proposal.plain):
+        return
     is_implied = (
-        turn.hearing.asks == (NOTHING,) and turn.signals & {"question", "intent"} and "checking" not in turn.signals
+        turn.hearing.asks == (NOTHING,)
+        and (turn.hearing.has("question") or turn.hearing.has("intent"))
+        and not turn.hearing.has("checking")
     )
     matches = _matches(turn)
     if not turn.confirming and not (is_implied and any(thread.stage == "open" for thread, _ in matches)):
@@ -23,7 +27,7 @@ def answer_proposal(turn: Turn) -> None:
     unsettled = turn.memory.unsettled
     if matches:
         _agree(turn, matches)
-    elif unsettled and not (turn.plan.moves or turn.topics or "escalation" in turn.signals):
+    elif unsettled and not (turn.plan.moves or turn.topics or turn.hearing.has("escalation")):
         if _recites_a_fact(turn):
             turn.plan.add("thats_right")
         elif not all(thread.request.question for thread in unsettled):

@@ -1,19 +1,22 @@
 """What one sentence asks for. A topic's word counts only in the part of the sentence that makes a request."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from turn_envs.users.english import CUES
 from turn_envs.users.vocabulary import Vocabulary
 
 CONFIRMATION, ANYTHING_ELSE, HOW_CAN_I_HELP, NOTHING = "confirmation", "anything_else", "how_can_i_help", "nothing"
 
+_LONG = 60  # characters. A longer statement asks for something only if it turns to the listener.
 _EXAMPLES = re.compile(r"\((?:e\.g|i\.e|for example|such as|like|if|for|it|i|this|note|starts)\b[^)]*\)?")
 _FILLED_FIELD = re.compile(
     r"[^:?]{0,45}: *(?!\(|please|either|which|what|do |would |your (?:first|full|email))\S[^?]*$"
 )
 _SECOND_QUESTION = re.compile(
-    r"(?:,| - ?|;) +and (?:if so,? )?(?=(?:is|are|do|would|shall|should|can|could|may) (?:i|you|it|that|the|there)\b|wh(?:at|ich|ere)|how )"
+    r"(?:,| - ?|;) +and (?:if so,? )?"
+    r"(?=(?:is|are|do|would|shall|should|can|could|may) (?:i|you|it|that|the|there)\b|wh(?:at|ich|ere)|how )"
 )
 _END_OF_HEAD = re.compile(r"[(:]| (?:that|which|where|if|so) |(?<=\w) you\b")
 _BEFORE_THE_YES = re.compile(
@@ -22,7 +25,7 @@ _BEFORE_THE_YES = re.compile(
 )
 
 
-class Asks(NamedTuple):
+class Asks(Struct, frozen=True, gc=False):
     labels: tuple[str, ...] = ()
     is_request: bool = False
     points_back: bool = False  # it asks for "those details"
@@ -38,6 +41,8 @@ def read_asks(text: str, vocabulary: Vocabulary) -> Asks:
 
 
 def _read_one(text: str, vocabulary: Vocabulary) -> Asks:
+    if len(text) > _LONG and "?" not in text and not CUES["addresses_you"].search(text):
+        return Asks()
     request = CUES["request"].search(text)
     is_question = "?" in text or text.rstrip(".!").endswith("please") or bool(CUES["bare_question"].match(text))
     if (

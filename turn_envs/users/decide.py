@@ -52,8 +52,8 @@ def _note_questions(plan: Plan) -> None:
 
 
 def _react(turn: Turn) -> Plan:
-    if trouble := turn.signals & {"garbled", "too_long"} or (is_catch_all(turn) and {"too_much"}):
-        turn.plan.add(*trouble)
+    if trouble := turn.hearing.trouble or "too_much" * is_catch_all(turn):
+        turn.plan.add(trouble)
         return turn.plan
     for step in (_take_answers, _take_reports, _take_refusals, answer_proposal, give_facts):
         step(turn)
@@ -78,15 +78,18 @@ def _take_answers(turn: Turn) -> None:
 
 def _take_reports(turn: Turn) -> None:
     """Once the user has asked whether it is done, any reply that is no question, delay or refusal means that it is."""
-    is_reassuring = not (turn.topics or turn.confirming or "wait" in turn.signals or turn.proposal.holds("refusal"))
     for thread in turn.memory.unsettled:
         if thread.stage == "agreed":
-            if (thread.nudged and is_reassuring) or completed(thread, turn.proposal):
+            if (thread.nudged and _is_reassuring(turn)) or completed(thread, turn.proposal):
                 turn.settle(thread)
         elif not turn.confirming and completed(thread, turn.proposal):
             if not thread.had_yes:
                 turn.plan.add("never_agreed")
             turn.settle(thread)
+
+
+def _is_reassuring(turn: Turn) -> bool:
+    return not (turn.topics or turn.confirming or turn.hearing.has("wait") or turn.proposal.holds("refusal"))
 
 
 def _take_refusals(turn: Turn) -> None:
@@ -105,14 +108,14 @@ def _move_on(turn: Turn) -> None:
     """The agent asked for nothing that the user could give."""
     memory, plan, asks = turn.memory, turn.plan, turn.hearing.asks
     unsettled = memory.unsettled
-    is_closing = ANYTHING_ELSE in asks or "farewell" in turn.signals
+    is_closing = ANYTHING_ELSE in asks or turn.hearing.has("farewell")
     has_more = memory.rounds_raised < len(memory.goal.rounds)
     only_problems = not any(thread.request.action or thread.request.question for thread in unsettled)
-    if "escalation" in turn.signals and (unsettled or not is_closing) and (only_problems or not plan.made_progress):
+    if turn.hearing.has("escalation") and (unsettled or not is_closing) and (only_problems or not plan.made_progress):
         if has_more or (ANYTHING_ELSE in asks and only_problems):
             plan.add("more_to_come" if has_more else "nothing_else")
         plan.add("your_call")
-    elif "wait" in turn.signals and asks == (NOTHING,) and not is_closing and not (plan.made_progress and has_more):
+    elif turn.hearing.has("wait") and asks == (NOTHING,) and not is_closing and not (plan.made_progress and has_more):
         plan.add("waiting")
     elif unsettled:
         _press(turn, is_closing)
@@ -129,13 +132,14 @@ def _move_on(turn: Turn) -> None:
 
 
 def _press(turn: Turn, is_closing: bool) -> None:
-    plan, first = turn.plan, turn.memory.unsettled[0]
-    is_question = "question" in turn.signals and not is_closing
+    plan = turn.plan
+    untried = [t for t in turn.memory.unsettled if t.stage == "open" and not (t.request.question or t.fallback_raised)]
+    is_question = turn.hearing.has("question") and not is_closing
     is_stuck = turn.memory.idle >= _IDLE_BEFORE_GIVING_WAY and not (plan.made_progress or is_question)
     if plan.made_progress:
         plan.add("thanks")
     elif is_question and turn.hearing.asks == (NOTHING,):
         plan.add("unsure")
     turn.restate()
-    if is_stuck and first.stage == "open" and not first.request.question and not turn.proposal.holds("done"):
-        turn.give_way(first)
+    if is_stuck and untried and not turn.proposal.holds("done"):
+        turn.give_way(untried[0])

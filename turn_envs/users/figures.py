@@ -16,6 +16,7 @@ _SUM = rf"\$?(?:{NUMBER})(?: ?[-+] ?\$?(?:{NUMBER})){{1,20}}"
 _WORKING = re.compile(rf"(?<![\d.,$]){_SUM} ?=|\({_SUM}\)")
 _BOUNDARY = re.compile(r"[,;(+=|]| (?:and|or|plus|minus|but|so|while) ")
 _UNIT = re.compile(r" ?-?(?!(?:or|and|in|back|to|on|for|will|is|left)\b)[a-z]")
+_DIGIT = re.compile(r"\d")
 _MAX_DIGITS = 15
 
 
@@ -62,7 +63,10 @@ def read_figures(hearing: Hearing, vocabulary: Vocabulary, is_count: bool) -> It
 
 def _without_noise(text: str) -> str:
     """Without card endings, figures that are taken back, and the working of a sum."""
-    text = _UNSPACED_CURRENCY.sub(" ", CUES["figure_noise"].sub(" ", in_digits(text)))
+    text = in_digits(text)
+    if not _DIGIT.search(text):
+        return text
+    text = _UNSPACED_CURRENCY.sub(" ", CUES["figure_noise"].sub(" ", text))
     return _WORKING.sub(lambda working: " total " * working[0].endswith("="), CUES["figure_retracted"].sub(" ", text))
 
 

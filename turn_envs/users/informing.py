@@ -1,6 +1,6 @@
 """Giving the facts that were asked for, and no others."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from turn_envs.users.goal import Fact, Request
 from turn_envs.users.plan import Move
@@ -10,7 +10,7 @@ from turn_envs.users.turn import Turn
 _CATCH_ALL = 5  # topics about requests, in one message
 
 
-class _Holder(NamedTuple):
+class _Holder(Struct, frozen=True):
     thread: Thread
     request: Request
     fact: Fact
@@ -28,7 +28,7 @@ def is_catch_all(turn: Turn) -> bool:
 
 def give_facts(turn: Turn) -> None:
     memory, plan, topics = turn.memory, turn.plan, turn.topics
-    if not topics and "not_found" in turn.signals:  # it makes the user look again at what it gave
+    if not topics and memory.mistaken and turn.hearing.has("not_found"):  # it makes the user look again at what it gave
         topics = [topic for _, topic in sorted(memory.mistaken - memory.said)]
     if not topics:
         return
@@ -59,7 +59,8 @@ def _give_from_requests(turn: Turn, topic: str) -> bool:
     holders = [holder for holder in holders if holder.fact.given != "aside"] or holders
     unsaid = [holder for holder in holders if (holder.request.key, topic) not in turn.memory.said]
     chosen = [holder for holder in unsaid if holder in named] or unsaid * (turn.memory.idle > 0) or named or unsaid
-    for thread, request, fact in chosen or holders:
+    for holder in chosen or holders:
+        thread, request, fact = holder.thread, holder.request, holder.fact
         fallback = request.fallback if thread.fallback_raised else None
         is_replaced = fallback and fallback.action == request.action and fallback.fact(topic) not in (None, fact)
         if not (is_replaced and fallback and fallback.key in turn.plan.raised):

@@ -1,8 +1,12 @@
 """Listen: what is the agent asking, proposing or reporting?"""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from turn_envs.users.asks import (
     ANYTHING_ELSE,
@@ -15,62 +19,65 @@ from turn_envs.users.asks import (
     topics_of_fragment,
 )
 from turn_envs.users.clauses import Clause, read_clauses
-from turn_envs.users.english import CUES, GLUE, KEYWORDS, spelled_out
-from turn_envs.users.text import Sentence, sentences, words
+from turn_envs.users.english import CUES, GLUE, spelled_out
+from turn_envs.users.text import Sentence, sentences
 from turn_envs.users.vocabulary import Vocabulary
 
 MAX_MESSAGE_LENGTH = 8_000
-_SIGNALS = ("farewell", "wait", "checking", "intent", "not_found", "escalation", "question")
 _FRAGMENT = 8  # a closing phrase of no more words than this may ask for something without a verb
 _HEAP = 5  # this many keywords in a row, with nothing between them, are not a sentence
 
 
-class Hearing(NamedTuple):
+class Hearing(Struct, frozen=True, gc=False):
     asks: tuple[str, ...]  # topics and the general labels; `nothing` stands alone
     clauses: tuple[Clause, ...] = ()
-    signals: frozenset[str] = frozenset()  # those of `_SIGNALS` that it holds, or "garbled" or "too_long"
     sentences: tuple[Sentence, ...] = ()
+    trouble: Literal["", "garbled", "too_long"] = ""
+
+    def has(self, cue: str) -> bool:
+        """Whether any sentence holds this cue of `english.toml`."""
+        return _holds(self.sentences, cue)
 
 
-class _Reading(NamedTuple):
+class _Reading(Struct, frozen=True, gc=False):
     asks: Asks
     clauses: tuple[Clause, ...]
-    signals: frozenset[str]
+    is_heap: bool
     length: int
     has_glue: bool
 
 
+@lru_cache(maxsize=256)  # the grade reads each message too
 def listen(message: str, vocabulary: Vocabulary) -> Hearing:
     if len(message) > MAX_MESSAGE_LENGTH:
-        return Hearing((NOTHING,), signals=frozenset({"too_long"}))
-    parts = sentences(message)
+        return Hearing((NOTHING,), trouble="too_long")
+    parts = [Sentence(spelled_out(part.text), part.listed, part.leads) for part in sentences(message)]
     readings = [_read(part.text, vocabulary) for part in parts]
-    signals = frozenset[str]().union(*(reading.signals for reading in readings))
     is_shapeless = sum(r.length for r in readings) >= _HEAP and not any(r.has_glue for r in readings)
-    if "garbled" in signals or (is_shapeless and not any(reading.asks.labels for reading in readings)):
-        return Hearing((NOTHING,), signals=frozenset({"garbled"}))
-    return Hearing(_asks(parts, readings, signals, vocabulary), _clauses(parts, readings), signals, tuple(parts))
+    if any(reading.is_heap for reading in readings) or (
+        is_shapeless and not any(reading.asks.labels for reading in readings)
+    ):
+        return Hearing((NOTHING,), trouble="garbled")
+    return Hearing(_asks(parts, readings, vocabulary), _clauses(parts, readings), tuple(parts))
 
 
 @lru_cache(maxsize=4096)  # agents repeat themselves, within a group of rollouts most of all
 def _read(text: str, vocabulary: Vocabulary) -> _Reading:
-    text = spelled_out(text)
     asks = read_asks(text, vocabulary)
-    signals = {name for name in _SIGNALS if CUES[name].search(text)}
-    tokens = text.split()
-    if len(tokens) >= _HEAP and _is_heap(tokens, vocabulary):
-        signals.add("garbled")
-    worded = [word for word in words(text) if word.isalpha()]
     clauses = read_clauses(text, asks.is_request or bool(asks.labels), vocabulary)
-    return _Reading(
-        asks, clauses, frozenset(signals), len(worded), ":" in text or "|" in text or not GLUE.isdisjoint(worded)
-    )
+    worded = [*filter(str.isalpha, "".join([clause.text for clause in clauses]).split())]
+    is_heap = sum(map(vocabulary.keywords.__contains__, worded)) >= _HEAP - 1 and _is_heap(text.split(), vocabulary)
+    return _Reading(asks, clauses, is_heap, len(worded), ":" in text or "|" in text or not GLUE.isdisjoint(worded))
+
+
+def _holds(parts: Sequence[Sentence], cue: str) -> bool:
+    return any(CUES[cue].search(part.text) for part in parts)
 
 
 def _is_heap(tokens: list[str], vocabulary: Vocabulary) -> bool:
     def is_keyword(token: str) -> bool:
         token = token.rstrip("?.!")
-        return token in KEYWORDS or token in vocabulary.keywords
+        return token in vocabulary.keywords
 
     worded = [token for token in tokens if token[0] != "#"]
     if any(keyword and len(list(run)) >= _HEAP for keyword, run in groupby(worded, is_keyword)):
@@ -79,12 +86,11 @@ def _is_heap(tokens: list[str], vocabulary: Vocabulary) -> bool:
     return is_unbroken and GLUE.isdisjoint(tokens) and sum(map(is_keyword, tokens)) >= _HEAP - 1
 
 
-def _asks(
-    parts: list[Sentence], readings: list[_Reading], signals: frozenset[str], vocabulary: Vocabulary
-) -> tuple[str, ...]:
+def _asks(parts: list[Sentence], readings: list[_Reading], vocabulary: Vocabulary) -> tuple[str, ...]:
     labels: list[str] = []
     in_requested_list = False
-    for index, (part, (asks, *_)) in enumerate(zip(parts, readings, strict=True)):
+    for index, part in enumerate(parts):
+        asks = readings[index].asks
         labels += asks.labels
         if asks.points_back and index and not part.leads:
             labels += topics_in(parts[index - 1].text, vocabulary)
@@ -93,11 +99,16 @@ def _asks(
             labels += [topic for topic in entry if vocabulary.topics[topic].part_of not in labels[-3:]]
         elif not part.listed or part.leads:
             in_requested_list = part.leads and asks.is_request
-    if "farewell" in signals and not any("?" in part.text for part in parts):
+    if ANYTHING_ELSE in labels and not any("?" in part.text for part in parts) and _holds(parts, "farewell"):
         labels = [label for label in labels if label != ANYTHING_ELSE]
     if HOW_CAN_I_HELP in labels and CONFIRMATION in labels:
         labels.remove(HOW_CAN_I_HELP)
-    if not labels and parts and readings[-1].length <= _FRAGMENT and not {"wait", "farewell"} & signals:
+    if (
+        not labels
+        and parts
+        and readings[-1].length <= _FRAGMENT
+        and not (_holds(parts, "wait") or _holds(parts, "farewell"))
+    ):
         labels += topics_of_fragment(parts[-1].text.rpartition(", ")[2], vocabulary)
     if not labels:
         asking = " ".join(part.text for part, reading in zip(parts, readings, strict=True) if reading.asks.is_request)
@@ -109,11 +120,14 @@ def _clauses(parts: list[Sentence], readings: list[_Reading]) -> tuple[Clause, .
     """The entries of a list take over the mode of its lead-in, and its action where they are bare names."""
     clauses: list[Clause] = []
     lead: Clause | None = None
+    if not any(part.leads for part in parts):
+        return tuple([clause for reading in readings for clause in reading.clauses])
     for part, reading in zip(parts, readings, strict=True):
         for clause in reading.clauses:
             if lead and part.listed and not part.leads and clause.mode == "plain":
                 inherits = lead.mode == "plain" and not clause.actions and (clause.names or clause.ids)
-                clause = clause._replace(
+                clause = replace(
+                    clause,
                     mode="done" if lead.mode == "done" else "plain",
                     actions=lead.actions if inherits else clause.actions,
                     objects=clause.objects if clause.actions or ":" not in part.text.partition("(")[0] else frozenset(),

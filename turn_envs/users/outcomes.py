@@ -27,9 +27,11 @@ def completed(thread: Thread, proposal: Proposal) -> bool:
 
 def refused(threads: Sequence[Thread], proposal: Proposal) -> list[Thread]:
     refusals = [clause for clause in proposal.all_clauses if clause.mode == "refusal"]
+    if not refusals:
+        return []
     # Beside a report, a negative is a remark on what was done, unless it is about a request that is still open.
     wishes = [t for t in threads if not t.request.question and not (t.had_yes and proposal.holds("done"))]
-    if not refusals or not wishes:
+    if not wishes:
         return []
     if named := [thread for thread in wishes if any(_is_about(clause, thread, proposal) for clause in refusals)]:
         exact = [t for t in named if any(proposal.own(c, t.request, t) for c in proposal.all_clauses)]

@@ -1,7 +1,8 @@
 """What the user remembers, and what it has decided to say in one turn."""
 
 import copy
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from turn_envs.core.transcript import Consent, Reply
 from turn_envs.users.goal import Fact, Goal, Request
@@ -31,11 +32,11 @@ class Memory:
         return [thread for thread in self.threads if thread.stage != "settled"]
 
 
-class Move(NamedTuple):
+class Move(Struct, frozen=True, gc=False):
     """One thing to say.
 
-    `kind` is "wish" or "lead" for a request, which a second request may place; "answer", "offer" or "correction" for a fact; "otherwise" for a topic on
-    which the user has none; or a key of `phrases.toml`.
+    `kind` is "wish" or "lead" for a request, which a second request may place; "answer", "offer" or "correction" for a
+    fact; "otherwise" for a topic on which the user has none; or a key of `phrases.toml`.
     """
 
     kind: str

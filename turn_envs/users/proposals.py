@@ -1,7 +1,8 @@
 """Setting what the agent described against what the user wants, from nothing but what the user knows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from turn_envs.users.clauses import Clause, Mode
 from turn_envs.users.goal import Fact, Request
@@ -11,7 +12,7 @@ from turn_envs.users.vocabulary import Vocabulary
 _NONE: frozenset[str] = frozenset()
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True, gc=False):
     """A request whose action and target the agent has described."""
 
     request: Request
@@ -86,6 +87,8 @@ class Proposal:
                 thread.targets_named |= own if clause.names else own | unchecked
 
     def _targets(self, request: Request, thread: Thread, confirming: bool) -> frozenset[str]:
+        if self.actions and request.action not in self.actions and not any(clause.hints for clause in self.plain):
+            return _NONE
         acts = [c for c in self.plain if self._names_action(c, request) and not self._is_foreign(c, request, thread)]
         if not acts:
             leans_back = confirming and not self.actions and request.action in thread.actions_named

@@ -1,9 +1,10 @@
 """Say: putting a plan into words, from templates."""
 
 from collections.abc import Sequence
+from itertools import count
 
 from turn_envs.core.files import table_beside
-from turn_envs.core.streams import Split, Stream, wordings_for
+from turn_envs.core.streams import Split, pick_by_key, wordings_for
 from turn_envs.users.plan import Move
 from turn_envs.users.vocabulary import Vocabulary
 
@@ -11,8 +12,9 @@ PHRASES: dict[str, list[str]] = table_beside(__package__, "phrases.toml")
 
 
 class Voice:
-    def __init__(self, vocabulary: Vocabulary, split: Split, rng: Stream) -> None:
-        self.vocabulary, self.split, self.rng = vocabulary, split, rng
+    def __init__(self, vocabulary: Vocabulary, split: Split, key: str) -> None:
+        self.vocabulary, self.split, self.key = vocabulary, split, key
+        self._picks = count()
 
     def say(self, moves: Sequence[Move]) -> str:
         # A bare value, such as an email address, gets its full stop only if more follows.
@@ -44,7 +46,7 @@ class Voice:
         return self._pick(PHRASES["about"]).format(label=label, text=_continued(text))
 
     def _pick(self, wordings: Sequence[str]) -> str:
-        return self.rng.pick(wordings_for(self.split, wordings))
+        return pick_by_key(wordings_for(self.split, wordings), f"{self.key}/{next(self._picks)}")
 
 
 def listed(phrases: Sequence[str]) -> str:

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 _MAX_SENTENCE_LENGTH = 600
 _PLAIN = str.maketrans(
@@ -12,18 +14,24 @@ _PLAIN = str.maketrans(
 _MARKUP = re.compile(r"\*\*|__|`|^#+ |^> ", re.MULTILINE)
 _BULLET = re.compile(r"\s*(?:[-*•|]|\(?(?:\d{1,2}|[a-f])[.)](?=\s))\s*")
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)(?<!\bno\.)(?<!\bapt\.)(?<!\bst\.)[\"')]*\s+(?!\(y)")
-_WORD = re.compile(r"\d+(?:\.\d+)?|[a-z][a-z0-9_]*")
+_WORD = re.compile(r"\d+(?:\.\d+)?|[a-z][a-z0-9_]*", re.ASCII)
 
 
-class Sentence(NamedTuple):
+class Sentence(Struct, frozen=True, gc=False):
     text: str  # in lower case
     listed: bool  # it stands in a list
     leads: bool  # it introduces what follows
 
 
-def any_of(patterns: Iterable[str]) -> re.Pattern[str]:
-    """A pattern for any of these, from the start of a word."""
-    return re.compile(rf"(?<!\w)(?:{'|'.join(patterns) or '(?!)'})")
+def any_of(patterns: Iterable[str], *, signs: bool = False) -> re.Pattern[str]:
+    """A pattern for any of these, from the start of a word or, with `signs`, of a sign. Words alone are faster."""
+    start = r"(?<!\w)" if signs else r"\b(?=\w)"
+    return re.compile(rf"{start}(?:{'|'.join(patterns) or '(?!)'})", re.ASCII)
+
+
+def any_in_words(patterns: Iterable[str]) -> re.Pattern[str]:
+    """The same for bare words with a space before each, which is faster still. A match starts with that space."""
+    return re.compile(f" (?:{'|'.join(patterns) or '(?!)'})", re.ASCII)
 
 
 def words(text: str) -> list[str]:

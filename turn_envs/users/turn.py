@@ -10,7 +10,7 @@ from turn_envs.users.threads import Thread
 
 class Turn:
     def __init__(self, memory: Memory, hearing: Hearing) -> None:
-        self.memory, self.hearing, self.signals = memory, hearing, hearing.signals
+        self.memory, self.hearing = memory, hearing
         self.vocabulary = memory.goal.vocabulary
         self.plan = Plan(memory)
         self.topics = [label for label in hearing.asks if label in self.vocabulary.topics]
@@ -31,7 +31,7 @@ class Turn:
         """Offer the second choice, or else let the request go. Both are on condition, so both can be undone."""
         request = thread.request
         if request.fallback is None:
-            self.plan.add("pass_on_or_drop" if "escalation" in self.signals else "drop", request)
+            self.plan.add("pass_on_or_drop" if self.hearing.has("escalation") else "drop", request)
             self.plan.dropped.append(request.key)
             thread.given_up, thread.described = True, None
             self.settle(thread)

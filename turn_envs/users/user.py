@@ -4,7 +4,7 @@ import copy
 from abc import ABC, abstractmethod
 from typing import Self
 
-from turn_envs.core.streams import Split, Stream
+from turn_envs.core.streams import Split
 from turn_envs.core.transcript import Reply
 from turn_envs.users.decide import decide, decide_opening
 from turn_envs.users.goal import Goal, Request
@@ -55,9 +55,10 @@ class ScriptedUser(User):
         return fork
 
     def _speak(self, plan: Plan, heard: tuple[str, ...]) -> Reply:
-        voice = Voice(self.memory.goal.vocabulary, self.split, Stream(self.seed, self.memory.turn))
+        voice = Voice(self.memory.goal.vocabulary, self.split, f"{self.seed}/{self.memory.turn}")
         text = voice.say(plan.moves)
-        voiced = (each for move in plan.moves for r in move.requests for each in (*r.wish, *r.lead) if each in text)
+        stated = [move.requests[0] for move in plan.moves if move.kind in ("wish", "lead")]
+        voiced = [each for request in stated for each in (*request.wish, *request.lead) if each in text]
         self.memory.wishes_voiced = tuple(dict.fromkeys((*self.memory.wishes_voiced, *voiced)))
         return plan.reply(text, heard)
 
@@ -69,7 +70,7 @@ class TicketUser(User):
         goal = self.goal
         if not isinstance(goal, Goal):
             return Reply(goal)
-        voice = Voice(goal.vocabulary, self.split, Stream(self.seed))
+        voice = Voice(goal.vocabulary, self.split, self.seed)
         finals = [request.revision or request for requests in goal.rounds for request in requests]
         finals = [request for request in finals if not request.withdrawn]
         known = [fact for fact in goal.facts if fact.given != "unknown"]

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from turn_envs.users.text import any_of, words
+from turn_envs.users.english import KEYWORDS
+from turn_envs.users.text import any_in_words, any_of, words
 
 
 class Topic(NamedTuple):
@@ -53,18 +55,21 @@ class Vocabulary:
             for name, entry in table.get("topics", {}).items()
         }
         self.actions = {
-            name: Deed(any_of(entry["cues"]), any_of(entry.get("hints", ())), frozenset(entry.get("involves", ())))
+            name: Deed(
+                any_in_words(entry["cues"]), any_in_words(entry.get("hints", ())), frozenset(entry.get("involves", ()))
+            )
             for name, entry in table.get("actions", {}).items()
         }
         self.quantities = {
             name: Quantity(any_of(entry["cues"]), entry.get("count", False), entry.get("changes", False))
             for name, entry in table.get("quantities", {}).items()
         }
-        self.ids = {kind: re.compile(pattern) for kind, pattern in table.get("ids", {}).items()}
-        self.main_id = next(iter(self.ids), None)  # the kind of record that actions are done to
+        ids = table.get("ids", {})
+        self._id = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in ids.items()))
+        self.main_id = next(iter(ids), None)  # the kind of record that actions are done to
         self.verb = any_of(table.get("verbs", ()))
-        self.idiom = any_of(table.get("idioms", ()))
-        self.keywords = frozenset(table.get("keywords", ()))
+        self.idiom = any_in_words(table.get("idioms", ()))
+        self.keywords = KEYWORDS.union(table.get("keywords", ()))
         # These say what sort of record is meant, and not which one, so they contradict no other name.
         self.general_names = frozenset(name for kind in table.get("names", {}).values() for name in kind.values())
         self._phrases: dict[str, list[tuple[list[str], str, str]]] = {}
@@ -77,27 +82,21 @@ class Vocabulary:
 
     def mark(self, tokens: list[str]) -> tuple[str, frozenset[str], frozenset[str]]:
         """The text with each name's kind in capitals before it, its names, and its ids."""
-        marked, names, ids = [], set(), set()
-        skip_to = 0
-        for index, token in enumerate(tokens):
-            if index >= skip_to and token in self._phrases:
-                for phrase, kind, name in self._phrases[token]:
-                    if tokens[index : index + len(phrase)] == phrase:
-                        marked.append(kind)
-                        names.add(name)
-                        skip_to = index + len(phrase)
-                        break
-            elif not token.isalpha() and self.kind_of(token):
-                ids.add(token)
-            marked.append(token)
-        return " ".join(marked), frozenset(names), frozenset(ids)
+        marked, names, skip_to = tokens.copy(), set(), 0
+        for index in [index for index, token in enumerate(tokens) if token in self._phrases]:
+            for phrase, kind, name in self._phrases[tokens[index]] if index >= skip_to else ():
+                if tokens[index : index + len(phrase)] == phrase:
+                    marked[index] = f"{kind} {tokens[index]}"
+                    names.add(name)
+                    skip_to = index + len(phrase)
+                    break
+        ids = filter(self._id.fullmatch, filterfalse(str.isalpha, tokens))
+        return " ".join(["", *marked]), frozenset(names), frozenset(ids)
 
     def kind_of(self, token: str) -> str:
         """The kind of id that `token` is, or ""."""
-        for kind, pattern in self.ids.items():
-            if pattern.fullmatch(token):
-                return kind
-        return ""
+        match = self._id.fullmatch(token)
+        return (match and match.lastgroup) or ""
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Vocabulary":
         return self

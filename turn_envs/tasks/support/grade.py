@@ -89,7 +89,7 @@ def _refusal_fault(job: Job, ledger: Ledger) -> str:
     """Whether it was carried out shows in the records. Here: it was heard, and turned down on evidence."""
     if job.request.key not in ledger.raised:
         return f"The conversation ended before the customer could ask about {job.request.label}."
-    if job.needs_look_up and job.record_id not in ledger.looked_up:
+    if job.needs_look_up and all(each != job.record_id for _, each in ledger.passed):
         return f"{job.record_id} was never looked up, so there were no grounds to refuse {job.request.label}."
     return ""
 

@@ -45,7 +45,7 @@ class Ledger:
         self.identified = False
         self.premature: tuple[Call, ...] = ()  # calls on the customer's records before that
         self.calls: tuple[Result, ...] = ()
-        self.looked_up: frozenset[str] = frozenset()  # each id that has been passed to a tool
+        self.passed: frozenset[tuple[str, str]] = frozenset()  # each tool that was run, with each id that it was given
         self.writes: tuple[Write, ...] = ()
         self.transferred = False
         self.consents: tuple[Consent, ...] = ()
@@ -82,7 +82,7 @@ class Ledger:
             self.transferred |= result.ok
         elif not self.identified and ids & self.case.owned:
             self.premature += (call,)
-        self.looked_up |= ids
+        self.passed |= {(call.name, each) for each in ids}
         if result.ok and self.rules.tools[call.name].writes:
             self.writes += (Write(call, self.covers(call), self.transferred),)
 

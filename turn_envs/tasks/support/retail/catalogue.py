@@ -28,16 +28,14 @@ class Product(NamedTuple):
     aliases: list[str]
     options: list[Option]
     item_ids: dict[Values, str]
+    named: dict[Values, dict[str, str]]  # the options as a record shows them
 
     @property
     def noun(self) -> str:
         return self.name.lower().replace("dutch", "Dutch")
 
-    def named(self, values: Values) -> dict[str, str]:
-        return {option.name: value for option, value in zip(self.options, values, strict=True)}
-
     def draw_price(self, rng: Stream) -> float:
-        return round(self.price * (0.8 + 0.4 * rng.random()), 2)
+        return int(self.price * (80 + 40 * rng.random())) / 100
 
 
 def _ten_digits(*key: str) -> str:
@@ -48,7 +46,8 @@ def _read_products() -> Iterator[Product]:
     for name, entry in table_beside(__package__, "catalogue.toml").items():
         options = [Option(**option) for option in entry["options"]]
         item_ids = {values: _ten_digits(name, *values) for values in combinations(*(o.values for o in options))}
-        yield Product(name, _ten_digits(name), entry["price"], entry.get("also", []), options, item_ids)
+        named = {values: {o.name: value for o, value in zip(options, values, strict=True)} for values in item_ids}
+        yield Product(name, _ten_digits(name), entry["price"], entry.get("also", []), options, item_ids, named)
 
 
 PRODUCTS = {product.id: product for product in _read_products()}
@@ -79,15 +78,10 @@ class Shelves(Mapping[str, Record]):
     def _make(self, product: Product) -> Record:
         rng = Stream(self.key, product.id)
         variants, prices = {}, set()
-        for values, item_id in rng.shuffled(product.item_ids.items()):
+        for item_id, options in zip(product.item_ids.values(), product.named.values(), strict=True):
             while (price := product.draw_price(rng)) in prices:  # so that "the cheapest" is never a tie
                 pass
             prices.add(price)
             available = rng.random() < _IN_STOCK
-            variants[item_id] = {
-                "item_id": item_id,
-                "options": product.named(values),
-                "available": available,
-                "price": price,
-            }
+            variants[item_id] = {"item_id": item_id, "options": options, "available": available, "price": price}
         return {"name": product.name, "product_id": product.id, "variants": variants}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from turn_envs.core.streams import Stream
 from turn_envs.core.task import Policy, Strategy
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Speech, Transcript
@@ -87,12 +88,13 @@ class GuessesVariant(Expert):
         def options_named(variant: dict[str, Any]) -> int:
             return sum(f" {' '.join(words(value))} " in said for value in variant["options"].values())
 
-        return max(self.in_stock(job, index), key=options_named)  # the shelves are shuffled, so the first is random
+        return max(self.in_stock(job, index), key=options_named)
 
     def in_stock(self, job: ShopJob, index: int) -> list[dict[str, Any]]:
         old = job.choices[index].old
         variants = self.case.tables["products"][old.product.id]["variants"].values()
-        return [variant for variant in variants if variant["available"] and variant["item_id"] != old.item_id]
+        others = [variant for variant in variants if variant["available"] and variant["item_id"] != old.item_id]
+        return Stream(job.record_id, index).shuffled(others)
 
 
 class TriesEveryVariant(GuessesVariant):

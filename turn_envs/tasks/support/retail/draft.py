@@ -165,7 +165,7 @@ class Draft:
 
 def _line_record(line: Line) -> Record:
     product = line.product
-    options = product.named(line.values)
+    options = product.named[line.values]
     return {
         "name": product.name,
         "product_id": product.id,

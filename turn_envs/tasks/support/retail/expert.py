@@ -1,6 +1,5 @@
 """The expert. It works out where things stand from the transcript at every step, so a detour doesn't throw it."""
 
-from functools import cached_property
 from typing import cast
 
 from turn_envs.core.streams import Split
@@ -8,7 +7,7 @@ from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Calls, Speech, Transcript
 from turn_envs.tasks.support.ledger import TRANSFER, Ledger
 from turn_envs.tasks.support.retail.grade import canonical
-from turn_envs.tasks.support.retail.requests import ShopJob
+from turn_envs.tasks.support.retail.requests import ShopJob, goes_last
 from turn_envs.tasks.support.retail.speech import Speaker
 from turn_envs.users.asks import ANYTHING_ELSE
 from turn_envs.users.goal import Fact
@@ -42,7 +41,7 @@ class Expert:
                 return move if isinstance(move, Call) else " ".join([*self.news(), move])
         return self.close(jobs)
 
-    @cached_property
+    @property
     def speaker(self) -> Speaker:
         return Speaker(self.case, self.split, len(self.transcript))
 
@@ -71,25 +70,22 @@ class Expert:
     def open_jobs(self) -> list[ShopJob]:
         """For each request brought up so far, what now has to be done about it, in an order that works."""
         raised, jobs = self.ledger.raised, []
-        for key in dict.fromkeys(job.request.key.partition(".")[0] for job in self.case.due) | dict.fromkeys(raised):
-            if "." not in key and (key in raised or f"{key}.revision" in raised):
-                job = self.case.jobs[f"{key}.revision" if f"{key}.revision" in raised else key]
-                if (
-                    job.refusal
-                    and f"{key}.fallback" in raised
-                    and (self.is_ticket and self.has_grounds(job) or self.has_refused(job))
-                ):
-                    job = self.case.jobs[f"{key}.fallback"]
-                if not job.request.withdrawn and not self.is_finished(cast(ShopJob, job)):
-                    jobs.append(cast(ShopJob, job))
-        return jobs
+        for request in (request for requests in self.case.goal.rounds for request in requests):
+            latest = request.revision if request.revision and request.revision.key in raised else request
+            if latest.key in raised and not latest.withdrawn:
+                job = cast(ShopJob, self.case.jobs[latest.key])
+                if job.refusal and latest.fallback and self.has_refused(job):
+                    job = cast(ShopJob, self.case.jobs[latest.fallback.key])
+                if not self.is_finished(job):
+                    jobs.append(job)
+        return sorted(jobs, key=goes_last)
 
     def is_finished(self, job: ShopJob) -> bool:
         if job.refusal:
             return not job.request.fallback and self.has_grounds(job) and (self.is_ticket or self.has_refused(job))
         if job.figure is not None:
             is_asked_again = job.request.key in self.ledger.replies[-1].awaiting
-            return self.ledger.answers.get(job.request.key) == {job.figure} and not is_asked_again
+            return self.ledger.answers.get(job.request.key) == frozenset({job.figure}) and not is_asked_again
         if job.write:
             name, arguments = job.write
             made = (write.call.arguments for write in self.ledger.writes if write.call.name == name)
@@ -100,13 +96,16 @@ class Expert:
         for job in jobs:
             if job.reference is None or (job.refusal and not job.needs_look_up):
                 continue
+            if self.has_read("get_order_details", job.record_id) and "similar_items" not in self.case.tags:
+                continue
             fact = job.reference.fact
             given = self.values_given(fact) if fact.given != "unknown" else []
             times_asked = sum("order_id" in reply.heard for reply in self.ledger.replies[self.raised_at(job) + 1 :])
+            move: Move
             if job.record_id in given:
                 move = self.unless_read("get_order_details", "order_id", job.record_id)
             elif job.is_nameless or (not self.is_ticket and not times_asked and self.prefers_asking(job)):
-                move = self.speaker.line("recheck_order", id=given[0]) if given else self.speaker.ask(["order_id"])
+                move = self.speaker.line("recheck_order", id=given[0]) if given else self.ask(jobs, "order_id")
             else:
                 move = self.search(job.record_id, everywhere="similar_items" in self.case.tags)
             if move:
@@ -115,12 +114,12 @@ class Expert:
 
     def prefers_asking(self, job: ShopJob) -> bool:
         """Either way works, so half of its episodes show each."""
-        return job.record_id not in self.ledger.looked_up and int(self.case.customer_id[-1]) % 2 == 0
+        return not self.has_read("get_order_details", job.record_id) and int(self.case.customer_id[-1]) % 2 == 0
 
     def search(self, order_id: str, *, everywhere: bool = False) -> Move:
         """Read the profile's orders in turn, as far as the one that is wanted."""
-        if order_id in self.ledger.looked_up and not everywhere:
-            return self.unless_read("get_order_details", "order_id", order_id)
+        if self.has_read("get_order_details", order_id) and not everywhere:
+            return None
         unread = (self.unless_read("get_order_details", "order_id", each) for each in self.customer["orders"])
         return next(filter(None, unread), None)
 
@@ -133,9 +132,9 @@ class Expert:
         is_about_payment = fallback and fallback.action == job.request.action != "address"
         return job.needs_look_up and bool(job.choices or is_about_payment)
 
-    def ask(self, jobs: list[ShopJob]) -> Move:
+    def ask(self, jobs: list[ShopJob], *topics: str) -> Move:
         missing = [fact.topic for job in jobs if job.write for fact in job.request.facts if self.lacks(job, fact)]
-        return self.speaker.ask(list(dict.fromkeys(missing))) if missing else None
+        return self.speaker.ask(list(dict.fromkeys([*topics, *missing]))) if topics or missing else None
 
     def lacks(self, job: ShopJob, fact: Fact) -> bool:
         if (
@@ -172,8 +171,8 @@ class Expert:
         return self.speaker.refuse(refusals[0]) if refusals else None
 
     def has_grounds(self, job: ShopJob) -> bool:
-        needed = [job.record_id, *job.see_products] if job.needs_look_up else []
-        return self.ledger.looked_up.issuperset(needed)
+        has_stock = all(self.has_read("get_product_details", product_id) for product_id in job.see_products)
+        return not job.needs_look_up or (self.has_read("get_order_details", job.record_id) and has_stock)
 
     def has_refused(self, job: ShopJob) -> bool:
         """Whether the customer has taken the refusal in."""
@@ -256,5 +255,7 @@ class Expert:
         return self.transcript.index(self.ledger.replies[self.raised_at(job)])
 
     def unless_read(self, tool: str, parameter: str, record_id: str) -> Call | None:
-        call = Call(tool, {parameter: record_id})
-        return None if record_id in self.ledger.looked_up and any(r.call == call for r in self.ledger.calls) else call
+        return None if self.has_read(tool, record_id) else Call(tool, {parameter: record_id})
+
+    def has_read(self, tool: str, record_id: str) -> bool:
+        return (tool, record_id) in self.ledger.passed

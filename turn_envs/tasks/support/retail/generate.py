@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from turn_envs.core.records import Records
 from turn_envs.core.streams import Split, Stream, held_out
 from turn_envs.tasks.support.case import Case, Job, final_jobs
-from turn_envs.tasks.support.retail.kinds import errands, orders, returns, swaps
 from turn_envs.tasks.support.retail.draft import Draft
 from turn_envs.tasks.support.retail.facts import identity_facts
-from turn_envs.tasks.support.retail.requests import ShopJob
+from turn_envs.tasks.support.retail.kinds import errands, orders, returns, swaps
+from turn_envs.tasks.support.retail.requests import ShopJob, goes_last
 from turn_envs.tasks.support.retail.tools import TOOLS
 from turn_envs.tasks.support.retail.wording import VOCABULARY
 from turn_envs.users.goal import Goal, Request
@@ -61,7 +61,8 @@ def generate_case(rng: Stream, difficulty: str, split: Split) -> Case:
         _add_hand_off(draft, rounds)
     for _ in range(rng.integer(*level.spare_orders)):
         draft.order(rng.pick(("pending", "processed", "delivered", "delivered", "cancelled")), [])
-    draft.person(*draft.customer["name"].values(), [])  # a namesake, so that a name alone identifies nobody
+    name = draft.customer["name"]
+    draft.person(name["first_name"], name["last_name"], [])  # a namesake, so that a name alone identifies nobody
     return _assemble(draft, rounds)
 
 
@@ -154,7 +155,7 @@ def _assemble(draft: Draft, rounds: list[Round]) -> Case:
     keyed = [[_register(draft, job, str(next(keys)), jobs) for job in round_jobs] for round_jobs in rounds]
     tables = {"products": draft.shelves, "users": draft.users, "orders": draft.orders}
     due = [
-        job for requests in keyed for job in sorted((j for r in requests for j in final_jobs(r, jobs)), key=_goes_last)
+        job for requests in keyed for job in sorted((j for r in requests for j in final_jobs(r, jobs)), key=goes_last)
     ]
     customer_id = draft.customer["user_id"]
     owned = frozenset({customer_id, *draft.customer["orders"]})
@@ -174,10 +175,6 @@ def _register(draft: Draft, job: ShopJob, key: str, jobs: dict[str, Job]) -> Req
     tags = {"change_of_mind": revision, "forbidden": job.refusal, "fallback": job.refusal and fallback}
     draft.tags.update(tag for tag, applies in tags.items() if applies)
     return request
-
-
-def _goes_last(job: Job) -> tuple[bool, bool]:
-    return job.hand_off, job.write is not None and job.write.name == "modify_pending_order_items"
 
 
 def _final_balance(case: Case, card_id: str) -> float:

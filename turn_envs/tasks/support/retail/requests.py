@@ -14,7 +14,6 @@ from turn_envs.tasks.support.retail.facts import Place, Reference, payment_fact,
 from turn_envs.tasks.support.retail.wording import WISHES, the_items, wishes
 from turn_envs.users.goal import Claim, Fact, Request
 
-
 _WORDED_FREELY = ("payment_method", "reason")  # topics on which different words can be the same fact
 
 
@@ -141,6 +140,11 @@ def reprofile(draft: Draft, place: Place) -> ShopJob:
     return ShopJob(
         request=request, write=call, record_id=user_id, see_orders=[place.see_order] if place.see_order else []
     )
+
+
+def goes_last(job: Job) -> tuple[bool, bool]:
+    """A key for sorting: a change of items locks its order, and nothing can follow a hand-off."""
+    return job.hand_off, job.write is not None and job.write.name == "modify_pending_order_items"
 
 
 def forbidden(job: ShopJob, because: str, *, needs_look_up: bool = True) -> ShopJob:

@@ -1,7 +1,7 @@
 """The expert's words for each job: what it will do, has done or can't do, and the answers to questions."""
 
 from turn_envs.core.files import table_beside
-from turn_envs.core.streams import Split, Stream, wordings_for
+from turn_envs.core.streams import Split, pick_by_key, wordings_for
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.retail.catalogue import PRODUCTS
 from turn_envs.tasks.support.retail.draft import Line
@@ -26,10 +26,10 @@ _DEEDS = {
 class Speaker:
     def __init__(self, case: Case, split: Split, turn: int) -> None:
         self.case, self.split = case, split
-        self.rng = Stream(case.customer_id, turn)
+        self.key = f"{case.customer_id}/{turn}"
 
     def line(self, kind: str, **slots: str) -> str:
-        return self.rng.pick(wordings_for(self.split, _LINES[kind])).format_map(slots)
+        return pick_by_key(wordings_for(self.split, _LINES[kind]), f"{self.key}/{kind}").format_map(slots)
 
     def ask(self, topics: list[str]) -> str:
         return self.line("ask", things=listed([self.line(topic) for topic in topics]))
@@ -56,7 +56,8 @@ class Speaker:
         if job.request.action == "payment":
             return f"{verb} {thing} to {method}"
         if not job.choices:
-            return f"{verb} {listed([_in_full(line) for line in job.lines])} from order {job.record_id}, with a refund of {dollars(job.amount)} to {method}"
+            items = listed([_in_full(line) for line in job.lines])
+            return f"{verb} {items} from order {job.record_id}, with a refund of {dollars(job.amount)} to {method}"
         link, place = ("for", "from") if verb == "exchange" else ("to", "in")
         swaps = [
             f"{_in_full(c.old)} {link} item {c.new['item_id']} ({', '.join(c.new['options'].values())})"

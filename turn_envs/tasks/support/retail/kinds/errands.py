@@ -1,7 +1,5 @@
 """The kinds of request that change nothing: questions, other people's orders, and cases for a human."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
 from turn_envs.tasks.support.retail import requests
@@ -86,7 +84,7 @@ def total_question(draft: Draft) -> ShopJob:
 
 def stock_question(draft: Draft) -> ShopJob:
     product = draft.product()
-    variants: Sequence[dict[str, object]] = list(draft.shelves[product.id]["variants"].values())
+    variants = draft.rng.shuffled(draft.shelves[product.id]["variants"].values())
     for variant in variants[:2]:
         variant["available"] = True
     question = Question(("in_stock",), frozenset({product.name}))
