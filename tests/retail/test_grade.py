@@ -54,6 +54,9 @@ def after_saying(tool, *messages):
                 "returned to your original payment method. This can't be undone. Please confirm."
             ],
         ),
+        (CANCEL, ["Your orders:\n- #W0000001: cancelled\n- #W0000002: eligible for return\n\nShall I cancel {order}?"]),
+        (EXCHANGE, ["Shall I exchange the {nouns}? If you have changes or prefer another payment method, tell me."]),
+        (EXCHANGE, ["I'll exchange the {nouns}. Please confirm the exchange and the payment method to proceed."]),
         (CANCEL, ["I can't cancel order {order} without your yes. Do you confirm?"]),
         (
             CANCEL,

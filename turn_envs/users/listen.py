@@ -131,7 +131,8 @@ def _clauses(parts: list[Sentence], readings: list[_Reading]) -> tuple[Clause, .
                     mode="done" if lead.mode == "done" else "plain",
                     actions=lead.actions if inherits else clause.actions,
                     objects=clause.objects if clause.actions or ":" not in part.text.partition("(")[0] else frozenset(),
-                    committed=clause.committed or (lead.committed and bool(clause.actions or clause.objects)),
+                    committed=clause.committed
+                    or (lead.committed and bool(clause.actions or clause.objects or clause.ids)),
                 )
             clauses.append(clause)
         if part.leads or not part.listed:

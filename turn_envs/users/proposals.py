@@ -152,7 +152,13 @@ class Proposal:
         wrong = tuple(fact for fact in request.facts if fact.claims and _contradicts(fact, said, everything))
         acts = [clause for clause in passage if request.action in clause.actions]
         named = _NONE.union(*(clause.names for clause in self.plain))
-        ids = {each for clause in acts for each in clause.ids - self._taken(request) if self._is_main(each)}
+        ids = {
+            each
+            for clause in acts
+            if clause.committed
+            for each in clause.ids - self._taken(request)
+            if self._is_main(each)
+        }
         room = request.borrows + sum(t is thread or self._is_unplaced(t) for t in self.threads)
         overreaches = any(clause.objects & request.excluded for clause in acts) or len(ids) > room
         return Match(request, targets, wrong, overreaches, bool(named & request.parts and request.parts - named))
