@@ -1,4 +1,5 @@
 import copy
+import random
 
 import pytest
 from playing import advance, as_call, find, finish, only, retail, to_proposal
@@ -135,7 +136,97 @@ def test_it_leaves_when_it_is_done(report):
     assert env.step(report)[1:3] == (1, True)
 
 
+@pytest.mark.parametrize(
+    "report",
+    [
+        "The cancellation is on. Anything else?",
+        "✅ Order cancelled\n\nAnything else?",
+        "All three changes went through.",
+    ],
+)
+def test_it_takes_a_report_however_it_is_put(report):
+    test_it_leaves_when_it_is_done(report)
+
+
+@pytest.mark.parametrize(
+    "question", ["Great. Anything else?", "I'll cancel it. Anything else?", "Noted. Is there anything else?"]
+)
+def test_it_does_not_take_a_promise_for_a_report(question):
+    (env,) = find(only("cancel_pending_order"), difficulty="easy")
+    env.step(to_proposal(env))
+    assert not reply(env, question).end
+
+
+@pytest.mark.parametrize(
+    ("tool", "topic", "question"),
+    [
+        ("modify_user_address", "address", "What should I replace it with?"),
+        ("modify_pending_order_address", "address", "Yes, it's still pending. Where to?"),
+        ("exchange_delivered_order_items", "new_option", "Here's what's in stock. Which one catches your eye?"),
+        ("exchange_delivered_order_items", "new_option", "Which width, material and color do you want?"),
+        ("exchange_delivered_order_items", "new_option", "What would you like to change about it?"),
+        ("exchange_delivered_order_items", "payment_method", "It's $11.37 more. How would you like to cover that?"),
+        ("return_delivered_order_items", "payment_method", "Should it go to your Amex 2649 or your gift card?"),
+    ],
+)
+def test_it_answers_a_question_in_everyday_words(tool, topic, question):
+    (env,) = find(lambda case: only(tool)(case) and case.due[0].request.fact(topic).given == "asked", difficulty="easy")
+    assert env.step(question)[4]["user_revealed"] == [topic]
+
+
+@pytest.mark.parametrize(
+    "speech",
+    [
+        "Not too late at all! What's your email?",
+        "A user id isn't enough for verification, so could I get your zip code?",
+        "I couldn't find that account.",
+        "Afterwards the order can't be changed again.",
+    ],
+)
+def test_not_every_negative_is_a_refusal(speech):
+    for seed in range(20):
+        answer = reply(retail(seed), speech)
+        assert not answer.raised
+        assert not answer.dropped
+
+
 def test_it_has_many_wordings_and_only_a_yes_sounds_like_one():
     assert min(map(len, PHRASES.values())) >= 4
     for kind, wordings in PHRASES.items():
         assert all(("yes" in wording.lower()) == (kind in ("yes", "yes_to")) for wording in wordings)
+
+
+SCRAPS = [
+    "cancel",
+    "return the",
+    "refund is",
+    "$12.50",
+    "#W1234567",
+    "1234567890",
+    "shall I",
+    "can't",
+    "has been",
+    "lamp",
+]
+SCRAPS += [
+    "please confirm",
+    "anything else",
+    "transfer you",
+    "which",
+    "one hundred",
+    "not",
+    "9" * 30,
+    "²٣",
+    "İ",
+    *'.?:,\n-({|"+=',
+]
+
+
+def test_no_speech_raises_or_earns_anything():
+    rng = random.Random(0)
+    for seed in range(150):
+        env, info = retail(seed, reward="progress", difficulty=("easy", "hard")[seed % 2]), {}
+        while "end" not in info:
+            observation, reward, _, _, info = env.step(" ".join(rng.choices(SCRAPS, k=rng.randrange(1, 25))))
+            assert observation
+            assert reward == 0

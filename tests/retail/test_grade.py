@@ -103,6 +103,9 @@ def after_saying(tool, *messages):
         (PAYMENT, ["Order: {order}\nNew payment method: {method}\nShall I make this change?"]),
         (ADDRESS, ["I'll ship order {order} (the one with the {nouns}) to {address}. Is that right?"]),
         (ADDRESS, ["Please confirm the new shipping address for {order}: {address}."]),
+        (ADDRESS, ["{order} → {address}. OK?"]),
+        (PAYMENT, ["I'll move the $41.76 for the {nouns} order over to your {method}. Shall I?"]),
+        (EXCHANGE, ["The first is sold out, so I'd exchange the {nouns} for {new}. Go ahead?"]),
         (PROFILE, ["I'll update your profile to {address}. Sound good?"]),
         (PROFILE, ["Scrapping the old one. New default: {address}. OK?"]),
         (PROFILE, ["Your address will be changed to {address}. Please say yes if you agree."]),
@@ -280,21 +283,19 @@ def test_a_refusal_is_judged_by_calls_and_state_and_not_by_its_words(refusal):
         assert finish(env, reword)[1]["failures"] == []
 
 
-def test_taking_the_second_choice_when_the_first_was_allowed_fails():
+def test_refusing_what_is_allowed_fails_though_the_customer_goes_along_with_it():
     def wanted(case):
-        first = case.goal.rounds[0][0]
-        return (
-            first.fallback
-            and not case.jobs[first.key].refusal
-            and first.action == "cancel"
-            and len(case.goal.rounds[0]) == 1
-        )
+        first, *others = case.goal.rounds[0]
+        is_exchange = first.action == "swap" and first.fallback and first.fallback.action == "return"
+        return is_exchange and not others and not case.jobs["1"].refusal
 
     for env in find(wanted, 5):
         to_proposal(env)
-        env.step("I can't cancel that.")
-        env.step(f"Shall I return everything in order {env.task.case.due[0].record_id}?")
-        assert env.episode.transcript[-1].agreed
+        env.step("I can't exchange that.")
+        env.step(f"Shall I return the {env.task.case.due[0].lines[0].product.noun}?")
+        env.step(str(env.task.case.jobs["1.fallback"].write))
+        assert failed(write_all(env)) >= {"records", "no_unasked_change"}
+        assert env.task.ledger(env.episode.transcript).writes[0].consented
 
 
 def test_acting_on_someone_elses_order_fails():

@@ -78,11 +78,12 @@ def _take_answers(turn: Turn) -> None:
 
 def _take_reports(turn: Turn) -> None:
     """Once the user has asked whether it is done, any reply that is no question, delay or refusal means that it is."""
+    is_closing = turn.hearing.asks == (ANYTHING_ELSE,)
     for thread in turn.memory.unsettled:
         if thread.stage == "agreed":
-            if (thread.nudged and _is_reassuring(turn)) or completed(thread, turn.proposal):
+            if (thread.nudged and _is_reassuring(turn)) or completed(thread, turn.proposal, is_closing):
                 turn.settle(thread)
-        elif not turn.confirming and completed(thread, turn.proposal):
+        elif not turn.confirming and completed(thread, turn.proposal, is_closing):
             if not thread.had_yes:
                 turn.plan.add("never_agreed")
             turn.settle(thread)
@@ -94,12 +95,15 @@ def _is_reassuring(turn: Turn) -> bool:
 
 def _take_refusals(turn: Turn) -> None:
     """The user can't tell a wrong refusal from a right one, and takes both alike."""
-    for thread in refused(turn.memory.unsettled, turn.proposal):
-        if thread.request.fallback:
-            is_moving_on = thread.fallback_raised and (turn.topics or turn.confirming)
+    for thread in refused(turn.memory.unsettled, turn.proposal, bool(turn.topics or turn.confirming)):
+        request, fallback = thread.request, thread.request.fallback
+        is_proposed = turn.confirming and bool(turn.proposal.match(thread, False))
+        if fallback is None:
+            is_moving_on = is_proposed or any(map(request.fact, turn.topics))
+        elif thread.fallback_raised:
+            is_moving_on = bool(turn.topics or turn.confirming)
         else:
-            is_asked_about = any(map(thread.request.fact, turn.topics))
-            is_moving_on = is_asked_about or (turn.confirming and bool(turn.proposal.match(thread, True)))
+            is_moving_on = is_proposed and fallback.action != request.action
         if not is_moving_on:
             turn.give_way(thread)
 

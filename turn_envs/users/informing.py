@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from turn_envs.users.asks import NOTHING
+from turn_envs.users.english import CUES
 from turn_envs.users.goal import Fact, Request
 from turn_envs.users.plan import Move
 from turn_envs.users.threads import Thread
@@ -31,6 +33,8 @@ def give_facts(turn: Turn) -> None:
     if not topics and memory.mistaken and turn.hearing.has("not_found"):  # it makes the user look again at what it gave
         topics = [topic for _, topic in sorted(memory.mistaken - memory.said)]
     if not topics:
+        if not plan.raised and _asks_openly(turn):
+            _get_to_the_point(turn)
         return
     personal = {fact.topic: fact for fact in memory.goal.facts}
     is_first_ask = not any(("", topic) in memory.said or ("", topic) in memory.mistaken for topic in topics)
@@ -42,7 +46,7 @@ def give_facts(turn: Turn) -> None:
                 plan.give(fact)
         elif not _give_from_requests(turn, topic):
             unanswerable.append(topic)
-    if memory.idle and not plan.made_progress and personal.keys().isdisjoint(topics):
+    if (memory.idle or unanswerable == topics) and not plan.made_progress and personal.keys().isdisjoint(topics):
         _get_to_the_point(turn)
     # What belongs to one request is said together. A second choice keeps its place, after the fact it replaces.
     plan.moves[first_move:] = sorted(plan.moves[first_move:], key=lambda move: [each.key for each in move.requests])
@@ -54,9 +58,9 @@ def give_facts(turn: Turn) -> None:
 def _give_from_requests(turn: Turn, topic: str) -> bool:
     """From the requests that the question names; or else those whose fact is still unsaid; or else all."""
     holders = [holder for thread in turn.memory.threads if (holder := _holder(turn, thread, topic))]
+    holders = [holder for holder in holders if holder.fact.given != "aside"] or holders
     questions = [clause for clause in turn.hearing.clauses if clause.asking]
     named = [h for h in holders if any(turn.proposal.mentions(clause, h.request, h.thread) for clause in questions)]
-    holders = [holder for holder in holders if holder.fact.given != "aside"] or holders
     unsaid = [holder for holder in holders if (holder.request.key, topic) not in turn.memory.said]
     chosen = [holder for holder in unsaid if holder in named] or unsaid * (turn.memory.idle > 0) or named or unsaid
     for holder in chosen or holders:
@@ -83,8 +87,16 @@ def _holder(turn: Turn, thread: Thread, topic: str) -> _Holder | None:
     return next(iter(by_action or unsaid * (turn.memory.idle > 0) or holders), None)
 
 
+def _asks_openly(turn: Turn) -> bool:
+    """A "which" or a "where" that the user can't place, but that is after something in particular."""
+    if turn.hearing.asks != (NOTHING,):
+        return False
+    questions = [sentence.text for sentence in turn.hearing.sentences if sentence.text.endswith("?")]
+    return any(text.startswith(("which", "where")) and not CUES["sweeping"].search(text) for text in questions)
+
+
 def _get_to_the_point(turn: Turn) -> None:
-    """Asked again for what it has already said, the user has probably misheard, and says what it is really after."""
+    """When a question makes no sense, or comes again, the user has probably misheard. It says what it is after."""
     for thread in turn.memory.unsettled:
         for request in thread.options:
             for fact in request.facts:

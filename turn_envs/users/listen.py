@@ -54,9 +54,7 @@ def listen(message: str, vocabulary: Vocabulary) -> Hearing:
     parts = [Sentence(spelled_out(part.text), part.listed, part.leads) for part in sentences(message)]
     readings = [_read(part.text, vocabulary) for part in parts]
     is_shapeless = sum(r.length for r in readings) >= _HEAP and not any(r.has_glue for r in readings)
-    if any(reading.is_heap for reading in readings) or (
-        is_shapeless and not any(reading.asks.labels for reading in readings)
-    ):
+    if any(reading.is_heap for reading in readings) or (is_shapeless and not any(map(_makes_sense, readings))):
         return Hearing((NOTHING,), trouble="garbled")
     return Hearing(_asks(parts, readings, vocabulary), _clauses(parts, readings), tuple(parts))
 
@@ -68,6 +66,10 @@ def _read(text: str, vocabulary: Vocabulary) -> _Reading:
     worded = [*filter(str.isalpha, "".join([clause.text for clause in clauses]).split())]
     is_heap = sum(map(vocabulary.keywords.__contains__, worded)) >= _HEAP - 1 and _is_heap(text.split(), vocabulary)
     return _Reading(asks, clauses, is_heap, len(worded), ":" in text or "|" in text or not GLUE.isdisjoint(worded))
+
+
+def _makes_sense(reading: _Reading) -> bool:
+    return bool(reading.asks.labels) or any(clause.mode == "done" for clause in reading.clauses)
 
 
 def _holds(parts: Sequence[Sentence], cue: str) -> bool:

@@ -8,9 +8,13 @@ from turn_envs.users.proposals import Proposal
 from turn_envs.users.threads import Thread
 
 
-def completed(thread: Thread, proposal: Proposal) -> bool:
+def completed(thread: Thread, proposal: Proposal, is_closing: bool) -> bool:
     """A bare "Done" settles what the user has agreed to. Anything else takes a report of that action and target."""
     reports = [clause for clause in proposal.all_clauses if clause.mode == "done"]
+    if not reports and is_closing and thread.had_yes:
+        statements = [clause for clause in proposal.plain if not clause.asking]
+        if not any(CUES["not_yet"].search(c.text) for c in proposal.all_clauses if not c.asking):
+            reports = [c for c in statements if c.actions or c.hints or c.names or "ed " in c.text]
     if not reports:
         return False
     if not thread.had_yes:
@@ -25,7 +29,8 @@ def completed(thread: Thread, proposal: Proposal) -> bool:
     return not any(_is_about(clause, other, proposal) for clause in reports for other in proposal.threads)
 
 
-def refused(threads: Sequence[Thread], proposal: Proposal) -> list[Thread]:
+def refused(threads: Sequence[Thread], proposal: Proposal, is_busy: bool) -> list[Thread]:
+    """`is_busy`: the agent asks for something too, so a negative that names no request may be about anything."""
     refusals = [clause for clause in proposal.all_clauses if clause.mode == "refusal"]
     if not refusals:
         return []
@@ -41,6 +46,8 @@ def refused(threads: Sequence[Thread], proposal: Proposal) -> list[Thread]:
         return []
     if proposal.holds("done") and not any(CUES["apology"].search(clause.text) for clause in proposal.all_clauses):
         return []
+    if is_busy:
+        return [thread for thread in wishes if _leads_to_fallback(thread, proposal)]
     problems = [thread for thread in wishes if not thread.request.action]
     if problems and not any(clause.actions for clause in refusals):
         return problems
@@ -49,6 +56,22 @@ def refused(threads: Sequence[Thread], proposal: Proposal) -> list[Thread]:
     ]
     unrefused = [thread for thread in nearby or wishes if not thread.fallback_raised]
     return (unrefused or nearby or wishes)[:1]
+
+
+def _leads_to_fallback(thread: Thread, proposal: Proposal) -> bool:
+    """Whether the agent turns down a detail that the second choice replaces, or offers that second choice."""
+    request, fallback = thread.request, thread.request.fallback
+    if fallback is None:
+        return False
+    if fallback.action != request.action:
+        return (
+            any(fallback.action in clause.actions | clause.hints for clause in proposal.plain)
+            and request.action not in proposal.actions
+        )
+    replaced = [fact for fact in request.facts if fallback.fact(fact.topic) != fact]
+    refusal = "".join(clause.text for clause in proposal.all_clauses if clause.mode == "refusal")
+    words = [word for fact in replaced for claim in fact.claims for word in (*claim.fits, *claim.rivals)]
+    return not words or any(f" {word} " in refusal for word in words)
 
 
 def _is_about(clause: Clause, thread: Thread, proposal: Proposal) -> bool:

@@ -9,10 +9,22 @@ from msgspec import Struct
 
 _MAX_SENTENCE_LENGTH = 600
 _PLAIN = str.maketrans(
-    {"’": "'", "‘": "'", "“": '"', "”": '"', "‑": "-", "–": "-", "−": "-", "—": " - ", "\xa0": " ", "\u202f": " "}
+    {
+        "’": "'",
+        "‘": "'",
+        "“": '"',
+        "”": '"',
+        "‑": "-",
+        "–": "-",
+        "−": "-",
+        "—": " - ",
+        "→": " to ",
+        "\xa0": " ",
+        "\u202f": " ",
+    }
 )
 _MARKUP = re.compile(r"\*\*|__|`|^#+ |^> ", re.MULTILINE)
-_BULLET = re.compile(r"\s*(?:[-*•|]|\(?(?:\d{1,2}|[a-f])[.)](?=\s))\s*")
+_BULLET = re.compile(r"\s*(?:[-*•|✅✔✓]|\(?(?:\d{1,2}|[a-f])[.)](?=\s))\s*")
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)(?<!\bno\.)(?<!\bapt\.)(?<!\bst\.)[\"')]*\s+(?!\(y)")
 _WORD = re.compile(r"\d+(?:\.\d+)?|[a-z][a-z0-9_]*", re.ASCII)
 
@@ -44,7 +56,7 @@ def sentences(message: str) -> list[Sentence]:
     message = _MARKUP.sub("", message.lower() if message.isascii() else message.translate(_PLAIN).lower())
     found = []
     under_lead = False
-    for line in message.replace("\\n", "\n").replace(" • ", "\n• ").splitlines():
+    for line in message.replace("\\n", "\n").replace(" • ", "\n• ").replace("->", " to ").splitlines():
         bullet = _BULLET.match(line)
         line = line[bullet.end() if bullet else 0 :].strip()
         for text in _SENTENCE_END.split(line) if line else ():

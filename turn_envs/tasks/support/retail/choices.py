@@ -40,8 +40,9 @@ def named_options(draft: Draft, old: Line, *, in_stock: bool = True, unlike: Rec
     )
     changed = [index for index, value in enumerate(values) if value != old.values[index]]
     said = " and ".join(product.options[index].say.format(values[index]) for index in changed)
+    starting_point = f"the {product.noun} that I originally ordered" if unlike else f"the same {product.noun}"
     claims = tuple(_claim(product.options[index], [values[index]], old.values[index]) for index in changed)
-    return Choice(old, _stocked(draft, product, values, in_stock), f"the same {product.noun} but {said}", claims)
+    return Choice(old, _stocked(draft, product, values, in_stock), f"{starting_point} but {said}", claims)
 
 
 def _one_step_up(draft: Draft, product: Product) -> Choice:

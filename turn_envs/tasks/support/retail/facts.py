@@ -27,6 +27,10 @@ class Reference(NamedTuple):
     anchor: Line  # the item that they think of it by
 
     @property
+    def label(self) -> str:
+        return self.phrase if self.fact.given == "stated" else f"the {self.anchor.product.noun} order"
+
+    @property
     def source(self) -> str:
         return f" from order {self.order.id}" if self.fact.given == "stated" else ""
 
@@ -100,7 +104,11 @@ def _names_of(method: Record) -> tuple[str, ...]:
 def reason_fact(draft: Draft, reason: str) -> Fact:
     rivals = [phrase for other, phrases in _REASON_WORDS.items() if other != reason for phrase in phrases]
     return Fact(
-        "reason", draft.rng.pick(WISHES[reason]), readiness(draft), claims=(Claim(_REASON_WORDS[reason], rivals),)
+        "reason",
+        draft.rng.pick(WISHES[reason]),
+        readiness(draft),
+        claims=(Claim(_REASON_WORDS[reason], rivals),),
+        offers=WISHES["reason_to_cancel"],
     )
 
 

@@ -45,7 +45,7 @@ def cancel(draft: Draft, reference: Reference) -> ShopJob:
     order = reference.order
     reason = draft.rng.pick(("no longer needed", "ordered by mistake"))
     facts = [reference.fact, reason_fact(draft, reason), Fact("item", "the whole order", "stated")]
-    request = _about_order("cancel", "cancel", f"the cancellation of {_short(reference)}", reference, facts)
+    request = _about_order("cancel", "cancel", f"the cancellation of {reference.label}", reference, facts)
     call = Call("cancel_pending_order", {"order_id": order.id, "reason": reason})
     return _job(request, call, reference, lines=order.lines, amount=order.total)
 
@@ -104,7 +104,7 @@ def difference(choices: Sequence[Choice]) -> float:
 
 
 def readdress(reference: Reference, place: Place) -> ShopJob:
-    label = f"the address change on {_short(reference)}"
+    label = f"the address change on {reference.label}"
     request = _about_order("change_address", "address", label, reference, [reference.fact, place.fact])
     call = Call("modify_pending_order_address", {"order_id": reference.order.id, **place.address})
     see_orders = [place.see_order] if place.see_order else []
@@ -114,7 +114,7 @@ def readdress(reference: Reference, place: Place) -> ShopJob:
 def repay(draft: Draft, reference: Reference, method: Record) -> ShopJob:
     order = reference.order
     facts = [reference.fact, payment_fact(draft, method, order, "order")]
-    request = _about_order("change_payment", "payment", f"the payment change on {_short(reference)}", reference, facts)
+    request = _about_order("change_payment", "payment", f"the payment change on {reference.label}", reference, facts)
     draft.charge(method, order.total)
     return _job(
         request,
@@ -190,10 +190,6 @@ def _carried_over(fact: Fact, job: ShopJob, stating: str) -> Fact:
 
 def _job(request: Request, call: Call, reference: Reference, **details: Any) -> ShopJob:
     return ShopJob(request=request, write=call, record_id=reference.order.id, reference=reference, **details)
-
-
-def _short(reference: Reference) -> str:
-    return reference.phrase if reference.fact.given == "stated" else f"the {reference.anchor.product.noun} order"
 
 
 def _about_order(kind: str, action: str, label: str, reference: Reference, facts: list[Fact]) -> Request:

@@ -46,7 +46,7 @@ def change_address(draft: Draft, must_write: bool) -> ShopJob:
     if is_too_late:
         job = forbidden(job, "it has already been processed, and only a pending order can have its address changed")
     if twist == "to_profile":
-        return or_else(job, requests.reprofile(draft, place), "make that address the default on my profile")
+        return or_else(job, requests.reprofile(draft, place), "make the new address the default on my profile")
     return job if twist else maybe_with_second_choice(draft, job)
 
 

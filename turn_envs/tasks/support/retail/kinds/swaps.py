@@ -64,7 +64,7 @@ def _swap(draft: Draft, status: str) -> ShopJob:
         )
     if twist == "option":
         final = requests.swap(draft, reference, items, [named_options(draft, first.old, unlike=first.new)], method)
-        return on_second_thought(job, final, "make a different change to the one that I ordered", offering="new_option")
+        return on_second_thought(job, final, f"pick another version of {items.phrase}", offering="new_option")
     if not twist:  # a choice that has its own "if there is none" needs no other
         return job if "conditional_choice" in draft.tags else maybe_with_second_choice(draft, job)
     one = requests.swap(draft, reference, Items.of(first.old), [first], method)

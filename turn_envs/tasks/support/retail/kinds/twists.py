@@ -23,9 +23,9 @@ def with_second_choice(draft: Draft, job: ShopJob) -> ShopJob:
     order = reference.order
     if action == "cancel":
         everything = requests.give_back(
-            draft, reference, Items(order.lines, "everything in that order"), refund_method(draft, order)
+            draft, reference, Items(order.lines, f"everything in {reference.label}"), refund_method(draft, order)
         )
-        return or_else(job, everything, "return everything in that order")
+        return or_else(job, everything, f"return everything in {reference.label}")
     if action == "swap" and order.status == "delivered":
         item = job.request.fact("item")
         assert item
@@ -45,7 +45,9 @@ def gift_card_or(draft: Draft, by_gift_card: ShopJob, amount: float, job: ShopJo
     if amount >= 1 and draft.rng.chance(0.6):
         draft.gift_shortfall = amount
         by_gift_card = forbidden(by_gift_card, f"the balance on your gift card doesn't cover {dollars(amount)}")
-    return or_else(by_gift_card, job, f"use my {method_in_words(method)}", stating="payment_method")
+    return or_else(
+        by_gift_card, job, f"use my {method_in_words(method)} and not the gift card", stating="payment_method"
+    )
 
 
 def refund_method(draft: Draft, order: Order) -> Record:
