@@ -166,15 +166,17 @@ def _python_calls(text: str, form: re.Match[str], tools: Toolbox, marked: bool) 
     if not known and text[position] != "[":
         return [], form.end()
     line_end = text.find("\n", position) % (len(text) + 1)
-    ends = (end for end in _PYTHON_END.finditer(text, position) if _END_OF_LINE.match(text, end.end()))
-    for end in islice(ends, 50) if known else _PYTHON_END.finditer(text, max(position, line_end - 2), line_end):
+    line = text[position:line_end]
+    # Only a call that is left open runs on past its line, so that reading many lines of near-calls stays linear.
+    runs_on = known and (marked or line.count("(") + line.count("[") > line.count(")") + line.count("]"))
+    ends = _PYTHON_END.finditer(text, position, len(text) if runs_on else line_end)
+    for end in islice((end for end in ends if _END_OF_LINE.match(text, end.end())), 50):
         tree = parse_expression(text[position : end.end()])
         nodes = tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree]
         calls = [node for node in nodes if isinstance(node, ast.Call)]
         if len(calls) == len(nodes) and (known or all(call.keywords for call in calls)):
             return [_python_call(call, tools) for call in calls], end.end() + text.startswith("`", end.end())
-    line = text[position:line_end].rstrip(" \t\r`;]")
-    if marked or (known and (line.endswith(")") or ")" not in line)):
+    if runs_on or (known and line.rstrip(" \t\r`;]").endswith(")")):
         raise _malformed("its quotes or brackets don't match, or a text value has no quotes")
     return [], form.end()
 
