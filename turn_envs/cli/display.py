@@ -30,8 +30,11 @@ def error(message: str) -> None:
 def progress(title: str) -> Iterator[Callable[[object, int], None]]:
     """Gives the function to call with each finished piece of work and the number of them in all."""
     console = _console(stderr=True)
+    if not console.is_terminal:
+        yield lambda done, total: None
+        return
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, advance=1, total=total)
 

@@ -39,8 +39,8 @@ def read_figures(hearing: Hearing, vocabulary: Vocabulary, is_count: bool) -> It
     context: frozenset[str] = frozenset()
     heading: tuple[str, ...] = ()
     corrections = 0
-    for sentence in hearing.sentences:
-        text = _without_noise(sentence.text)
+    texts = [_without_noise(sentence.text) for sentence in hearing.sentences]
+    for sentence, text in zip(hearing.sentences, texts, strict=True) if any(map(_DIGIT.search, texts)) else ():
         numbers = [each for each in _NUMBER.finditer(text) if _is_figure(each, is_count, sentence.listed, vocabulary)]
         inherited = heading if sentence.listed else ()
         edges = [0, *(edge for number in numbers for edge in number.span()), len(text)]

@@ -87,7 +87,8 @@ class Proposal:
                 thread.targets_named |= own if clause.names else own | unchecked
 
     def _targets(self, request: Request, thread: Thread, confirming: bool) -> frozenset[str]:
-        if self.actions and request.action not in self.actions and not any(clause.hints for clause in self.plain):
+        may_name_it = request.action in self.actions or any(request.action in clause.hints for clause in self.plain)
+        if not may_name_it and (self.actions or not confirming):
             return _NONE
         acts = [c for c in self.plain if self._names_action(c, request) and not self._is_foreign(c, request, thread)]
         if not acts:

@@ -5,6 +5,7 @@ from itertools import count
 
 from turn_envs.core.files import table_beside
 from turn_envs.core.streams import Split, pick_by_key, wordings_for
+from turn_envs.users.goal import Fact
 from turn_envs.users.plan import Move
 from turn_envs.users.vocabulary import Vocabulary
 
@@ -24,15 +25,7 @@ class Voice:
     def _word(self, move: Move, before: Move) -> str:
         labels = listed([request.label for request in move.requests])
         if move.fact:
-            topic = self.vocabulary.topics[move.fact.topic]
-            wordings = (
-                topic.answers
-                if move.kind == "answer" and not before.fact and not labels
-                else move.fact.offers or topic.offers
-            )
-            text = self._pick(topic.unknown if move.fact.given == "unknown" else wordings).format(value=move.value)
-            if labels and move.requests != before.requests:
-                text = self._about(labels, text)
+            text = self._fact(move, move.fact, before, labels if move.requests != before.requests else "")
             return f"{self._pick(PHRASES['my_mistake'])} {text}" if move.kind == "correction" else text
         if move.kind == "otherwise":
             return self._pick(self.vocabulary.topics[move.value].otherwise or PHRASES["not_known"])
@@ -41,6 +34,17 @@ class Voice:
             text = self._pick(request.lead if move.kind == "lead" and request.lead else request.wish)
             return self._about(move.requests[1].label, text) if move.requests[1:] else text
         return self._pick(PHRASES[move.kind]).format(label=labels)
+
+    def _fact(self, move: Move, fact: Fact, before: Move, label: str) -> str:
+        topic = self.vocabulary.topics[fact.topic]
+        if fact.given == "unknown":
+            wordings = topic.unknown
+        elif label:
+            wordings = topic.offers
+        else:
+            wordings = topic.answers if move.kind == "answer" and not before.fact else fact.offers or topic.offers
+        text = self._pick(wordings).format(value=move.value)
+        return self._about(label, text) if label else text
 
     def _about(self, label: str, text: str) -> str:
         return self._pick(PHRASES["about"]).format(label=label, text=_continued(text))

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 from itertools import product as combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from turn_envs.core.files import table_beside
 from turn_envs.core.records import Record
@@ -54,7 +54,7 @@ PRODUCTS = {product.id: product for product in _read_products()}
 
 
 class Shelves(Mapping[str, Record]):
-    """The products table. A record is made when it is first read, and doesn't depend on when that is."""
+    """The products table. An episode pays only for the products that it touches."""
 
     def __init__(self, key: str) -> None:
         self.key = key
@@ -62,7 +62,9 @@ class Shelves(Mapping[str, Record]):
 
     def __getitem__(self, product_id: str) -> Record:
         if product_id not in self._made:
-            self._made[product_id] = self._make(PRODUCTS[product_id])
+            listing = _Listing(name=PRODUCTS[product_id].name, product_id=product_id)
+            listing.key = self.key
+            self._made[product_id] = listing
         return self._made[product_id]
 
     def __iter__(self) -> Iterator[str]:
@@ -75,8 +77,17 @@ class Shelves(Mapping[str, Record]):
         variant: Record = self[product.id]["variants"][product.item_ids[values]]
         return variant
 
-    def _make(self, product: Product) -> Record:
-        rng = Stream(self.key, product.id)
+
+class _Listing(dict[str, Any]):
+    """A product's record. Its variants are drawn when they are first read, and don't depend on when that is."""
+
+    __slots__ = ("key",)
+    key: str
+
+    def __missing__(self, field: str) -> Record:
+        if field != "variants":
+            raise KeyError(field)
+        product, rng = PRODUCTS[self["product_id"]], Stream(self.key, self["product_id"])
         variants, prices = {}, set()
         for item_id, options in zip(product.item_ids.values(), product.named.values(), strict=True):
             while (price := product.draw_price(rng)) in prices:  # so that "the cheapest" is never a tie
@@ -84,4 +95,5 @@ class Shelves(Mapping[str, Record]):
             prices.add(price)
             available = rng.random() < _IN_STOCK
             variants[item_id] = {"item_id": item_id, "options": options, "available": available, "price": price}
-        return {"name": product.name, "product_id": product.id, "variants": variants}
+        self[field] = variants
+        return variants

@@ -88,7 +88,8 @@ class Expert:
             return self.ledger.answers.get(job.request.key) == frozenset({job.figure}) and not is_asked_again
         if job.write:
             name, arguments = job.write
-            made = (write.call.arguments for write in self.ledger.writes if write.call.name == name)
+            calls = [write.call for write in self.ledger.writes if write.call.name == name]
+            made = [call.arguments for call in calls if job.record_id in call.arguments.values()]
             return any(each == arguments or canonical(each) == canonical(arguments) for each in made)
         return self.ledger.transferred
 
@@ -104,7 +105,7 @@ class Expert:
             move: Move
             if job.record_id in given:
                 move = self.unless_read("get_order_details", "order_id", job.record_id)
-            elif job.is_nameless or (not self.is_ticket and not times_asked and self.prefers_asking(job)):
+            elif job.is_nameless or (not self.is_ticket and not times_asked and self.prefers_asking(job, jobs)):
                 move = self.speaker.line("recheck_order", id=given[0]) if given else self.ask(jobs, "order_id")
             else:
                 move = self.search(job.record_id, everywhere="similar_items" in self.case.tags)
@@ -112,9 +113,9 @@ class Expert:
                 return move
         return None
 
-    def prefers_asking(self, job: ShopJob) -> bool:
-        """Either way works, so half of its episodes show each."""
-        return not self.has_read("get_order_details", job.record_id) and int(self.case.customer_id[-1]) % 2 == 0
+    def prefers_asking(self, job: ShopJob, jobs: list[ShopJob]) -> bool:
+        """Searching the profile works too, so it asks only if it has other questions anyway."""
+        return not self.has_read("get_order_details", job.record_id) and bool(self.missing_topics(jobs))
 
     def search(self, order_id: str, *, everywhere: bool = False) -> Move:
         """Read the profile's orders in turn, as far as the one that is wanted."""
@@ -133,8 +134,11 @@ class Expert:
         return job.needs_look_up and bool(job.choices or is_about_payment)
 
     def ask(self, jobs: list[ShopJob], *topics: str) -> Move:
-        missing = [fact.topic for job in jobs if job.write for fact in job.request.facts if self.lacks(job, fact)]
+        missing = self.missing_topics(jobs)
         return self.speaker.ask(list(dict.fromkeys([*topics, *missing]))) if topics or missing else None
+
+    def missing_topics(self, jobs: list[ShopJob]) -> list[str]:
+        return [fact.topic for job in jobs if job.write for fact in job.request.facts if self.lacks(job, fact)]
 
     def lacks(self, job: ShopJob, fact: Fact) -> bool:
         if (

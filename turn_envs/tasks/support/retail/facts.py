@@ -125,7 +125,7 @@ def any_place(draft: Draft) -> Place:
         return spelled_out_place(draft)
     draft.tags.add("from_other_order")
     other = draft.order("delivered", [], address=draft.address())
-    phrase = f"the address that my {other.lines[0].product.noun} went to"
+    phrase = f"the one that my {other.lines[0].product.noun} went to"
     return Place(other.address, Fact("address", phrase, readiness(draft), essential=True), other.id)
 
 
@@ -134,7 +134,7 @@ def profile_place(draft: Draft) -> Place:
     draft.profile_in_use = True
     return Place(
         draft.customer["address"],
-        Fact("address", "the default address on my profile", readiness(draft), essential=True),
+        Fact("address", "the default one on my profile", readiness(draft), essential=True),
     )
 
 

@@ -78,7 +78,7 @@ def get_product_details(shop: Records, product_id: str) -> Record:
         product_id: A ten-digit product id. This is not the item id of a variant.
     """
     if product := shop.get("products", product_id):
-        return product
+        return {field: product[field] for field in ("name", "product_id", "variants")}
     raise ToolError("Product not found. A product id is not the same as an item id.")
 
 
