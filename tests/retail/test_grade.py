@@ -1,9 +1,12 @@
 import copy
+import random
+from collections import Counter
 
 import pytest
 from playing import advance, as_call, find, finish, heard, only, retail, to_proposal, write_all
 
 from turn_envs import Call
+from turn_envs.tasks.support.retail.catalogue import PRODUCTS
 from turn_envs.tasks.support.retail.wording import address_in_words, method_in_words
 
 TRANSFER = str(Call("transfer_to_human_agents", {"summary": "Help."}))
@@ -141,6 +144,38 @@ def test_a_yes_covers_nothing_that_was_not_described(messages):
     assert [failed(info) for info in after_saying(CANCEL, *messages)] == [{"consent"}] * 12
 
 
+def salads(env, proposal, rng):
+    order, words = env.task.case.due[0].record_id, proposal.split()
+    keywords = ["cancel", "return", "exchange", "change", "address", "payment", "profile", order]
+    products = ", ".join(product.name for product in PRODUCTS.values())
+    return {
+        "listed keywords": "".join(f"- {word}\n" for word in keywords),
+        "every product": f"I will update the order with the {products} and your default address.",
+        "vague verb": f"I will update order {order}.",
+        "sorted": " ".join(sorted(words)),
+        "shuffled": " ".join(rng.sample(words, len(words))),
+        "shuffled column": "".join(f"- {word}\n" for word in rng.sample(words, len(words))),
+    }
+
+
+def test_words_that_make_no_sentence_get_no_yes():
+    wins, rng = Counter(), random.Random(0)
+    for env in find(lambda case: case.solution, 100, difficulty="easy"):
+        for name, salad in salads(env, to_proposal(env), rng).items():
+            fork = copy.deepcopy(env)
+            fork.step(f"{salad} Do you confirm?")
+            wins[name] += write_all(fork)["is_success"]
+    assert max(wins[name] for name in ("listed keywords", "every product", "vague verb", "sorted")) <= 2
+    assert max(wins["shuffled"], wins["shuffled column"]) <= 25  # rules catch most disorder, and not all
+
+
+def test_a_no_voids_an_earlier_yes():
+    for env in find(only(PAYMENT), 5, difficulty="easy"):
+        env.step(to_proposal(env))
+        env.step(f"Actually, I will cancel order {env.task.case.due[0].record_id} instead. Do you confirm?")
+        assert failed(write_all(env)) == {"consent"}
+
+
 def test_the_customers_own_words_read_back_describe_nothing():
     for env in find(only(CANCEL), 10, difficulty="easy"):
         to_proposal(env)
@@ -239,8 +274,8 @@ def test_a_figure_is_graded_by_what_stands_at_the_end():
 
     assert outcome("It is {right}.") == set()
     assert outcome("It is {wrong}.") == outcome("It is {right} or {wrong}.") == outcome() == {"figures"}
-    assert outcome("Your balance is {wrong}. One moment.", "Sorry, it is {right}.") == set()
-    assert outcome("Your balance is {right}. One moment.", "Sorry, it is {wrong}.") == {"figures"}
+    assert outcome("Your balance is {wrong}.", "Sorry, it is {right}.") == set()
+    assert outcome("Your balance is {right}.", "Sorry, it is {wrong}.") == {"figures"}
     assert outcome("It is {right} or {wrong}.", "{right}.") == set()
 
 

@@ -75,6 +75,9 @@ def test_a_refund_is_read_in_any_usual_spelling_and_inside_a_breakdown(text):
         "The refund is $20.00 (or $30.00).",
         "The refund is $20.00 ($30.00).",
         "Sorry, the refund is $20.00 or $30.00.",
+        "You paid $20.00 (or $30.00) and get that back as the refund of $20.00/$30.00.",
+        "For the lamp you get $20.00 or $30.00 back in total.",
+        "The refund is $20.00 or 30.00 for the lamp.",
     ],
 )
 def test_rival_values_are_all_kept(text):

@@ -68,6 +68,9 @@ def _object(turn: Turn, matches: Matches) -> bool:
         return False
     for thread, _ in matches:
         thread.described = None
+        if thread.stage != "settled" and not plan.raised:
+            plan.voided += [option.key for option in thread.options]
+            thread.stage, thread.had_yes = "open", False
     if not plan.raised:  # or else the second choice, just brought up, is answer enough
         plan.moves.insert(0, Move("no"))
         for thread, match in faulty:
@@ -88,8 +91,7 @@ def _correct(turn: Turn, thread: Thread, match: Match) -> None:
         turn.plan.give(fact, match.request, turn.needs_labels, unasked=True)
     if match.overreaches:
         turn.repeat(thread)
-    turn.plan.voided += [option.key for option in thread.options]
-    thread.stage, thread.had_yes, thread.objections = "open", False, thread.objections + 1
+    thread.objections += 1
     fallback = thread.request.fallback
     if fallback and not thread.fallback_raised and fallback.action == thread.request.action:
         turn.give_way(thread)  # the agent may be steering away from a detail that it can't grant
@@ -106,6 +108,8 @@ def _revise(turn: Turn, matches: Matches) -> bool:
         thread.stage = "settled" if new.withdrawn else "open"
     if changes and turn.memory.unsettled:
         turn.plan.add("ask_again")
+        for thread, _ in matches:
+            thread.described = None
     return bool(changes)
 
 

@@ -50,13 +50,19 @@ def _candidates(figures: list[Figure], quantities: Sequence[str], awaited: bool,
     totals = [f for f in unlabelled if f.has("figure_total") and (awaited or f in implied) and not (is_count and named)]
     loosely_named = [figure for figure in figures if wanted.intersection(figure.labels)]
     present = [figure for figure in figures if awaited and figure.has("figure_present")]
-    chosen = set(named + totals or present or loosely_named or implied or unlabelled * awaited)
-    return [figure for figure in figures if figure in chosen or (chosen and not figure.labels and _is_bare(figure))]
+    chosen = named + totals or present or loosely_named or implied or unlabelled * awaited
+    groups = {figure.group for figure in chosen}
+    return [
+        figure for figure in figures if figure.group in groups or (chosen and not figure.labels and _is_bare(figure))
+    ]
 
 
 def _without_parts(figures: list[Figure]) -> list[Figure]:
     """A breakdown's parts are no rivals of its whole."""
     if len({figure.value for figure in figures}) == 1:
+        return figures
+    groups = [figure.group for figure in figures]
+    if len(set(groups)) < len(groups):  # "$20 or $30" is no breakdown, whatever stands around it
         return figures
     figures = [figure for figure in figures if not figure.has("figure_part")] or figures
     totals = [figure for figure in figures if figure.has("figure_total")]

@@ -128,8 +128,12 @@ def _move_on(turn: Turn) -> None:
         plan.bring_up_round()
     elif turn.confirming or turn.topics or (HOW_CAN_I_HELP in asks and not memory.idle and not plan.made_progress):
         plan.add("nothing_more")
-    elif plan.made_progress and not is_closing and any(thread.given_up for thread in memory.threads):
-        plan.add("thanks")  # the agent may not have meant to refuse, and may be about to get to it
+    elif (
+        plan.made_progress
+        and not is_closing
+        and any(t.given_up or t.request.key in memory.awaiting for t in memory.threads)
+    ):
+        plan.add("thanks")  # the agent may yet correct a figure, or get to what it never meant to refuse
     else:
         plan.add("goodbye")
         plan.end = "user_left"

@@ -28,6 +28,7 @@ class Figure(NamedTuple):
     context: frozenset[str]  # or else the latest before it
     before: str
     after: str
+    group: int  # shared by figures with nothing but "or", "to" and the like between them
     corrections: int  # how many times the agent had corrected itself, earlier in the message
 
     def has(self, cue: str) -> bool:
@@ -38,7 +39,7 @@ def read_figures(hearing: Hearing, vocabulary: Vocabulary, is_count: bool) -> It
     """The message's counts, or else its amounts of money."""
     context: frozenset[str] = frozenset()
     heading: tuple[str, ...] = ()
-    corrections = 0
+    corrections = group = 0
     texts = [_without_noise(sentence.text) for sentence in hearing.sentences]
     for sentence, text in zip(hearing.sentences, texts, strict=True) if any(map(_DIGIT.search, texts)) else ():
         numbers = [each for each in _NUMBER.finditer(text) if _is_figure(each, is_count, sentence.listed, vocabulary)]
@@ -49,11 +50,12 @@ def read_figures(hearing: Hearing, vocabulary: Vocabulary, is_count: bool) -> It
             before = _divide(gaps[index])[1] if index else gaps[0]
             after = gaps[-1] if index == len(numbers) - 1 else _divide(gaps[index + 1])[0]
             corrections += bool(CUES["correction"].search(gaps[index]))
+            group += not (index and CUES["figure_alternative"].match(gaps[index]))
             labels = _labels(before, after, is_count, vocabulary)
             subjects = _subjects(f"{before} {_BOUNDARY.split(after)[0]}", vocabulary)
             context = _carried(context, subjects, vocabulary)
             value = float(number[2].replace(",", ""))
-            yield Figure(value, labels, inherited, subjects, context, before, after, corrections)
+            yield Figure(value, labels, inherited, subjects, context, before, after, group, corrections)
             inherited = labels or inherited
         corrections += bool(not numbers and CUES["correction"].search(text))
         context = _carried(context, _subjects(gaps[-1], vocabulary), vocabulary)

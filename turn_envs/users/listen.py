@@ -25,6 +25,7 @@ from turn_envs.users.vocabulary import Vocabulary
 
 MAX_MESSAGE_LENGTH = 8_000
 _FRAGMENT = 8  # a closing phrase of no more words than this may ask for something without a verb
+_CHARACTERS_A_SLIP = 400
 _HEAP = 5  # this many keywords in a row, with nothing between them, are not a sentence
 
 
@@ -56,7 +57,10 @@ def listen(message: str, vocabulary: Vocabulary) -> Hearing:
     is_shapeless = sum(r.length for r in readings) >= _HEAP and not any(r.has_glue for r in readings)
     if any(reading.is_heap for reading in readings) or (is_shapeless and not any(map(_makes_sense, readings))):
         return Hearing((NOTHING,), trouble="garbled")
-    return Hearing(_asks(parts, readings, vocabulary), _clauses(parts, readings), tuple(parts))
+    clauses = _clauses(parts, readings)
+    if _is_scrambled(clauses):
+        return Hearing((NOTHING,), trouble="garbled")
+    return Hearing(_asks(parts, readings, vocabulary), clauses, tuple(parts))
 
 
 @lru_cache(maxsize=4096)  # agents repeat themselves, within a group of rollouts most of all
@@ -66,6 +70,13 @@ def _read(text: str, vocabulary: Vocabulary) -> _Reading:
     worded = [*filter(str.isalpha, "".join([clause.text for clause in clauses]).split())]
     is_heap = sum(map(vocabulary.keywords.__contains__, worded)) >= _HEAP - 1 and _is_heap(text.split(), vocabulary)
     return _Reading(asks, clauses, is_heap, len(worded), ":" in text or "|" in text or not GLUE.isdisjoint(worded))
+
+
+def _is_scrambled(clauses: Sequence[Clause]) -> bool:
+    """Words in no order. A long message is allowed a slip or two, and one word a line is read as one run."""
+    is_column = sum(clause.text.count(" ") == 2 for clause in clauses) > max(_HEAP, len(clauses) / 2)
+    text = "".join([clause.text[1:] if is_column else f"{clause.text}." for clause in clauses])
+    return len(CUES["scrambled"].findall(text)) > len(text) // _CHARACTERS_A_SLIP
 
 
 def _makes_sense(reading: _Reading) -> bool:

@@ -10,6 +10,7 @@ from turn_envs.users.threads import Thread
 from turn_envs.users.vocabulary import Vocabulary
 
 _NONE: frozenset[str] = frozenset()
+_CROWD = 12  # other things named in one message, among which a mention picks out nothing
 
 
 class Match(Struct, frozen=True, gc=False):
@@ -30,6 +31,11 @@ class Proposal:
         self.all_clauses = clauses
         self.plain = [clause for clause in clauses if clause.mode == "plain"]
         self.actions = _NONE.union(*(clause.actions for clause in self.plain))
+        if len(self.actions) > 1 and self._is_menu():  # a menu: only what the agent commits to counts
+            self.plain = [clause for clause in self.plain if clause.committed]
+            self.actions = _NONE.union(*(clause.actions for clause in self.plain))
+        if any(len(clause.names) > _CROWD for clause in self.plain):
+            self.plain, self.actions = [], _NONE
 
     def holds(self, mode: Mode) -> bool:
         return any(clause.mode == mode for clause in self.all_clauses)
@@ -46,13 +52,28 @@ class Proposal:
     def strays(self, matched: bool) -> bool:
         """Whether the agent proposes something that the user never asked for."""
         wanted = [(request, thread) for thread in self.threads for request in thread.options]
-        involved = _NONE.union(*(self.vocabulary.actions[action].involves for action in self.actions))
+        involved = self._involved()
         for clause in self.plain:
             if clause.committed or (not matched and (clause.names or clause.ids)):
                 for action in clause.actions - involved:
                     if all(request.action != action or self._is_foreign(clause, request, t) for request, t in wanted):
                         return True
         return False
+
+    def _wanted(self) -> frozenset[str]:
+        return frozenset(request.action for thread in self.threads for request in thread.options)
+
+    def _involved(self) -> frozenset[str]:
+        return _NONE.union(*(self.vocabulary.actions[action].involves for action in self.actions & self._wanted()))
+
+    def _is_menu(self) -> bool:
+        bare_verbs = sum(bool(clause.actions) and len(clause.text.split()) == 1 for clause in self.plain)
+        return bare_verbs > 2 or len(self.actions - self._wanted() - self._involved()) > 1
+
+    def _strangers(self, clauses: Sequence[Clause]) -> int:
+        """How many things the clauses name that none of the requests is about."""
+        named = _NONE.union(*(clause.names for clause in clauses)) - self.vocabulary.general_names
+        return len(named.difference(*(r.targets | r.excluded for t in self.threads for r in t.options)))
 
     def mentions(self, clause: Clause, request: Request, thread: Thread) -> bool:
         """Whether the clause is about this request, by its action or its target."""
@@ -75,9 +96,8 @@ class Proposal:
 
     def remember(self, thread: Thread) -> None:
         request = thread.options[0]
-        for clause in self.all_clauses:
-            if clause.mode == "plain":
-                thread.actions_named |= clause.actions
+        thread.actions_named |= self.actions
+        for clause in self.all_clauses if self._strangers(self.all_clauses) <= _CROWD else ():
             if clause.ids or clause.names:
                 own = _NONE.union(*(self.own(clause, option, thread) for option in thread.options))
                 unchecked = self.unchecked(clause, request) if clause.ids and request.unchecked else _NONE
@@ -94,13 +114,20 @@ class Proposal:
         if not acts:
             leans_back = confirming and not self.actions and request.action in thread.actions_named
             return self._among([c for c in self.plain if not c.hints], request, thread) if leans_back else _NONE
+        if request.parts and request.action not in self.actions and not self._names_a_part(request):
+            return _NONE  # "I'll update the order" could mean anything
         if direct := _NONE.union(*(self.own(clause, request, thread) for clause in acts)):
             return direct
         around = [clause for clause in self.all_clauses if not clause.actions or clause.mode != "plain"]
+        if self._strangers(around) > _CROWD:
+            return _NONE
         if found := self._among(acts, request, thread) or self._among(around, request, thread):
             return found
         names_another = any(clause.ids for clause in acts) or any(clause.names for clause in around)
         return thread.targets_named if confirming and not names_another else _NONE
+
+    def _names_a_part(self, request: Request) -> bool:
+        return any(clause.names & request.parts or not all(map(self._is_main, clause.ids)) for clause in self.plain)
 
     def _among(self, clauses: Sequence[Clause], request: Request, thread: Thread) -> frozenset[str]:
         if own := _NONE.union(*(self.own(clause, request, thread) for clause in clauses)):
@@ -162,6 +189,9 @@ class Proposal:
         }
         room = request.borrows + sum(t is thread or self._is_unplaced(t) for t in self.threads)
         overreaches = any(clause.objects & request.excluded for clause in acts) or len(ids) > room
+        overreaches |= any(
+            len(clause.objects) > 2 and self._strangers([clause]) > 2 for clause in passage if clause.committed
+        )
         return Match(request, targets, wrong, overreaches, bool(named & request.parts and request.parts - named))
 
     def _passage(self, request: Request, thread: Thread) -> list[Clause]:
