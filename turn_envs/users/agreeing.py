@@ -70,7 +70,7 @@ def _object(turn: Turn, matches: Matches) -> bool:
         thread.described = None
         if thread.stage != "settled" and not plan.raised:
             plan.voided += [option.key for option in thread.options]
-            thread.stage, thread.had_yes = "open", False
+            thread.stage = "open"
     if not plan.raised:  # or else the second choice, just brought up, is answer enough
         plan.moves.insert(0, Move("no"))
         for thread, match in faulty:
@@ -91,7 +91,7 @@ def _correct(turn: Turn, thread: Thread, match: Match) -> None:
         turn.plan.give(fact, match.request, turn.needs_labels, unasked=True)
     if match.overreaches:
         turn.repeat(thread)
-    thread.objections += 1
+    thread.had_yes, thread.objections = False, thread.objections + 1
     fallback = thread.request.fallback
     if fallback and not thread.fallback_raised and fallback.action == thread.request.action:
         turn.give_way(thread)  # the agent may be steering away from a detail that it can't grant

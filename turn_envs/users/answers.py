@@ -35,8 +35,9 @@ def answer_to(question: Question, hearing: Hearing, vocabulary: Vocabulary, awai
     if quantity.changes:
         chosen = [figure for figure in chosen if not figure.has("figure_future")] or chosen
     chosen = _without_parts([figure for figure in chosen if not _is_rounding(figure, chosen)] or chosen)
+    is_unique = not question.subjects and chosen[0].labels[:1] == (question.quantities[0],)
     is_retraction = hearing.has("retraction")
-    is_explicit = bool(is_retraction or chosen[0].context & question.subjects or not question.subjects)
+    is_explicit = bool(is_retraction or chosen[0].context & question.subjects or is_unique)
     return Answer(frozenset(figure.value for figure in chosen), is_explicit)
 
 

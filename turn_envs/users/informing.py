@@ -84,7 +84,7 @@ def _holder(turn: Turn, thread: Thread, topic: str) -> _Holder | None:
     if len(holders) == 2 and holders[0].request.action == holders[1].request.action:
         return holders[1]  # a second choice that differs in this very fact is still only second
     by_action = [holder for holder in holders if holder.request.action in turn.proposal.actions]
-    return next(iter(by_action or unsaid * (turn.memory.idle > 0) or holders), None)
+    return next(iter(unsaid * (turn.memory.idle > 0) or by_action or holders), None)
 
 
 def _asks_openly(turn: Turn) -> bool:

@@ -88,4 +88,8 @@ def _is_swept_in(clause: Clause, thread: Thread, proposal: Proposal) -> bool:
 
 
 def _is_agreed_elsewhere(clause: Clause, thread: Thread, proposal: Proposal) -> bool:
-    return any(other.stage != "open" and _is_about(clause, other, proposal) for other in proposal.threads)
+    """Whether the report may be of another request, on the same target, that the user did agree to."""
+    neighbors = [
+        other for other in proposal.threads if other.had_yes and other.request.targets & thread.request.targets
+    ]
+    return any(_is_about(clause, other, proposal) for other in neighbors)

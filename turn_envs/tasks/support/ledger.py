@@ -98,6 +98,10 @@ class Ledger:
             awaited = key in self.replies[-1].awaiting
             is_only_topic = self.raised[-1] == key
             awaited |= is_only_topic and key in self.answers and bool(CUES["correction"].search(speech.lower()))
-            answer = answer_to(question, listen(speech, vocabulary), vocabulary, awaited)
+            hearing = listen(speech, vocabulary)
+            answer = answer_to(question, hearing, vocabulary, awaited)
+            is_only_topic &= not any(
+                clause.actions or clause.ids or clause.mode == "done" for clause in hearing.clauses
+            )
             if answer.values and (awaited or answer.is_explicit or key not in self.answers or is_only_topic):
                 self.answers = self.answers | {key: answer.values}
