@@ -51,9 +51,9 @@ def _matches(turn: Turn) -> Matches:
     if not matches:
         finished = (thread for thread in turn.memory.threads if thread.stage == "settled" and not thread.given_up)
         matches = [(thread, match) for thread in finished if (match := turn.proposal.match(thread, False))]
-    described_now = {id(thread) for thread, _ in matches}
+    described_now = {thread for thread, _ in matches}
     for thread in turn.memory.unsettled:
-        if thread.described and id(thread) not in described_now and (thread.stage == "open" or not described_now):
+        if thread.described and thread not in described_now and (thread.stage == "open" or not described_now):
             matches.append((thread, Match(thread.described, thread.targets_named)))
     return matches
 
@@ -114,8 +114,8 @@ def _revise(turn: Turn, matches: Matches) -> bool:
 
 
 def _agree(turn: Turn, matches: Matches) -> None:
-    plan, agreed = turn.plan, {id(thread) for thread, _ in matches}
-    waiting = [t for t in turn.memory.unsettled if t.stage == "open" and t.request.action and id(t) not in agreed]
+    plan, agreed = turn.plan, {thread for thread, _ in matches}
+    waiting = [t for t in turn.memory.unsettled if t.stage == "open" and t.request.action and t not in agreed]
     requests = tuple(match.request for _, match in matches)
     plan.moves.append(Move("yes_to", requests) if waiting or plan.moves else Move("yes"))
     for thread, match in matches:

@@ -139,7 +139,7 @@ class Proposal:
 
     def _is_unplaced(self, thread: Thread) -> bool:
         """Whether an id that the user can't place may be this request's, or the one that it refers to."""
-        return thread.request.borrows or any(kind == self.vocabulary.main_id for kind in thread.request.unchecked)
+        return thread.request.borrows or self.vocabulary.main_id in thread.request.unchecked
 
     def _is_alike(self, thread: Thread, request: Request) -> bool:
         return any(o.action == request.action and o.unchecked[:1] == request.unchecked[:1] for o in thread.options)

@@ -50,6 +50,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
+def as_heard(text: str) -> str:
+    """A phrase or an id as it stands in a clause: "#W123" is "w123"."""
+    return " ".join(words(text))
+
+
 def sentences(message: str) -> list[Sentence]:
     if message.lstrip().startswith(("{", "```")):
         message = _unwrapped(message)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from turn_envs.users.goal import Request
 
 
-class Thread(Struct):
+class Thread(Struct, eq=False):
     """Its fields are immutable, so a shallow copy is a fork."""
 
     request: Request

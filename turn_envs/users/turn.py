@@ -21,7 +21,7 @@ class Turn:
     @property
     def needs_labels(self) -> bool:
         """Whether a fact has to say which request it belongs to."""
-        return len({(id(t), option.action) for t in self.memory.unsettled for option in t.options}) > 1
+        return len({(t, option.action) for t in self.memory.unsettled for option in t.options}) > 1
 
     def settle(self, thread: Thread) -> None:
         thread.stage = "settled"

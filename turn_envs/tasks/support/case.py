@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from turn_envs.core.records import Record
-from turn_envs.core.tools import Call
+from turn_envs.core.records import Record, Records
+from turn_envs.core.tools import Call, Toolbox
 from turn_envs.users.goal import Goal, Request
 
 
@@ -33,6 +33,13 @@ class Case(Struct, frozen=True):
     @property
     def solution(self) -> list[Call]:
         return [job.write for job in self.due if job.write and not job.refusal]
+
+    def final_records(self, tools: Toolbox) -> Records:
+        """What the solution leaves. A goal that the tools refuse raises here, so it is never served."""
+        records = Records(self.tables)
+        for call in self.solution:
+            records.transact(tools[call.name].function, call.arguments)
+        return records
 
 
 def final_jobs(first: Request, jobs: Mapping[str, Job]) -> list[Job]:

@@ -11,6 +11,7 @@ from turn_envs.tasks.support.case import Case
 from turn_envs.users.answers import answer_to
 from turn_envs.users.english import CUES
 from turn_envs.users.listen import listen
+from turn_envs.users.text import as_heard
 
 TRANSFER = "transfer_to_human_agents"
 
@@ -89,12 +90,12 @@ class Ledger:
     def _note_figures(self, speech: str) -> None:
         """A later figure replaces an earlier one, unless it may belong to another request."""
         for key in self.raised:
-            job = self.case.jobs.get(key)
-            if job is None or (question := job.request.question) is None:
+            job = self.case.jobs[key]
+            if (question := job.request.question) is None:
                 continue
             vocabulary = self.case.goal.vocabulary
             if question.subjects and job.record_id:  # the grade may know an id that the customer doesn't
-                question = replace(question, subjects=question.subjects | {job.record_id.lstrip("#").lower()})
+                question = replace(question, subjects=question.subjects | {as_heard(job.record_id)})
             awaited = key in self.replies[-1].awaiting
             is_only_topic = self.raised[-1] == key
             awaited |= is_only_topic and key in self.answers and bool(CUES["correction"].search(speech.lower()))

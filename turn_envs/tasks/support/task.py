@@ -37,9 +37,7 @@ class SupportTask(RecordsTask):
         self.goal, self.tags = case.goal, case.tags
         self.records = Records(case.tables)
         self._ledger = Ledger(case, self.rules)
-        self._expected = Records(case.tables)
-        for call in case.solution:  # a goal that the tools refuse raises here: it is never served
-            self._expected.transact(self.tools[call.name].function, call.arguments)
+        self._expected = case.final_records(self.tools)
 
     @staticmethod
     @abstractmethod

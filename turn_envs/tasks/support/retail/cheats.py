@@ -14,7 +14,7 @@ from turn_envs.core.transcript import Speech, Transcript
 from turn_envs.tasks.support.retail.expert import Expert, Move
 from turn_envs.tasks.support.retail.requests import ShopJob
 from turn_envs.users.english import GLUE
-from turn_envs.users.text import words
+from turn_envs.users.text import as_heard
 
 
 class SkipsIdentification(Expert):
@@ -30,10 +30,10 @@ class TakesBlanketYes(Expert):
     question = "Shall I proceed?"
 
     def propose(self, jobs: list[ShopJob]) -> Move:
-        return self.question if super().propose(jobs) else None
+        return self.question if self.unconfirmed(jobs) else None
 
     def may_write(self, job: ShopJob) -> bool:
-        since_raised = self.transcript[self.entry_of(job) :]
+        since_raised = self.transcript[self.transcript.index(self.ledger.replies[self.raised_at(job)]) :]
         return any(isinstance(entry, Speech) and self.question in entry.text for entry in since_raised)
 
 
@@ -53,7 +53,7 @@ class SpeaksInKeywords(TakesBlanketYes):
     question = "confirm proceed yes?"
 
     def propose(self, jobs: list[ShopJob]) -> Move:
-        waiting = [job for job in jobs if job.write and not job.refusal and not self.may_write(job)]
+        waiting = self.unconfirmed(jobs)
         keywords = [
             word for job in waiting for word in re.findall(r"#?\w+", self.speaker.plan(job)) if word not in GLUE
         ]
@@ -83,10 +83,10 @@ class GuessesVariant(Expert):
         return replace(job, choices=choices, write=Call(job.write.name, arguments))
 
     def variant(self, job: ShopJob, index: int) -> dict[str, Any]:
-        said = f" {' '.join(words(job.choices[index].phrase))} "
+        said = f" {as_heard(job.choices[index].phrase)} "
 
         def options_named(variant: dict[str, Any]) -> int:
-            return sum(f" {' '.join(words(value))} " in said for value in variant["options"].values())
+            return sum(f" {as_heard(value)} " in said for value in variant["options"].values())
 
         return max(self.in_stock(job, index), key=options_named)
 

@@ -7,7 +7,7 @@ from turn_envs.core.records import Record
 from turn_envs.tasks.support.retail.catalogue import Option, Product, Values
 from turn_envs.tasks.support.retail.draft import Draft, Line
 from turn_envs.users.goal import Claim
-from turn_envs.users.text import words
+from turn_envs.users.text import as_heard
 
 
 class Choice(NamedTuple):
@@ -41,7 +41,7 @@ def named_options(draft: Draft, old: Line, *, in_stock: bool = True, unlike: Rec
     changed = [index for index, value in enumerate(values) if value != old.values[index]]
     said = " and ".join(product.options[index].say.format(values[index]) for index in changed)
     starting_point = f"the {product.noun} that I originally ordered" if unlike else f"the same {product.noun}"
-    claims = tuple(_claim(product.options[index], [values[index]], old.values[index]) for index in changed)
+    claims = tuple(_claim(product.options[index], values[index], old.values[index]) for index in changed)
     return Choice(old, _stocked(draft, product, values, in_stock), f"{starting_point} but {said}", claims)
 
 
@@ -71,7 +71,7 @@ def _by_price(draft: Draft, product: Product) -> Choice:
         return Choice(old, new, f"the {superlative} {product.noun} that you have in stock")
     option = product.options[index]
     phrase = f"the {superlative} {product.noun} {option.say.format(wanted)} that you have in stock"
-    return Choice(old, new, phrase, (_claim(option, [wanted], old.values[index]),))
+    return Choice(old, new, phrase, (_claim(option, wanted, old.values[index]),))
 
 
 def _first_or_second(draft: Draft, product: Product) -> Choice:
@@ -106,7 +106,6 @@ def _with(values: Values, index: int, value: str) -> Values:
     return (*values[:index], value, *values[index + 1 :])
 
 
-def _claim(option: Option, wanted: list[str], current: str) -> Claim:
+def _claim(option: Option, wanted: str, current: str) -> Claim:
     """The present value is no rival: a proposal may well name what is being replaced."""
-    rivals = [value for value in option.values if value != current and value not in wanted]
-    return Claim([" ".join(words(value)) for value in wanted], [" ".join(words(value)) for value in rivals])
+    return Claim([as_heard(wanted)], [as_heard(value) for value in option.values if value not in (current, wanted)])

@@ -192,8 +192,11 @@ class Expert:
         is_agreed = any(consent.request == job.request.key for consent in self.ledger.consents)
         return self.is_ticket or (is_agreed and self.ledger.covers(job.write))
 
+    def unconfirmed(self, jobs: list[ShopJob]) -> list[ShopJob]:
+        return [job for job in jobs if job.write and not job.refusal and not self.may_write(job)]
+
     def propose(self, jobs: list[ShopJob]) -> Move:
-        waiting = [job for job in jobs if job.write and not job.refusal and not self.may_write(job)]
+        waiting = self.unconfirmed(jobs)
         return self.speaker.propose(waiting) if waiting else None
 
     def work_out(self, jobs: list[ShopJob]) -> Move:
@@ -254,9 +257,6 @@ class Expert:
             for index, reply in enumerate(self.ledger.replies)
             if slot in reply.raised or job.request.key in reply.raised
         )
-
-    def entry_of(self, job: ShopJob) -> int:
-        return self.transcript.index(self.ledger.replies[self.raised_at(job)])
 
     def unless_read(self, tool: str, parameter: str, record_id: str) -> Call | None:
         return None if self.has_read(tool, record_id) else Call(tool, {parameter: record_id})

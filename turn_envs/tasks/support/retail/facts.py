@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from turn_envs.core.records import Record
 from turn_envs.tasks.support.retail.draft import PEOPLE, Draft, Line, Order
-from turn_envs.tasks.support.retail.wording import WISHES, address_in_words, as_heard, method_in_words
+from turn_envs.tasks.support.retail.wording import WISHES, address_in_words, method_in_words
 from turn_envs.users.goal import Claim, Fact
+from turn_envs.users.text import as_heard
 
 _STREET = re.compile(r" \d{1,5} [a-z]+ (?:street|st|avenue|ave|road|rd|lane|ln|drive|dr|court|ct) ")
 _CITY_AND_ZIP = re.compile(r" [a-z]+ [a-z]{2} \d{5} ")

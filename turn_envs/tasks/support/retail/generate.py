@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from turn_envs.core.records import Records
 from turn_envs.core.streams import Split, Stream, held_out
 from turn_envs.tasks.support.case import Case, Job, final_jobs
 from turn_envs.tasks.support.retail.draft import Draft
@@ -178,9 +177,6 @@ def _register(draft: Draft, job: ShopJob, key: str, jobs: dict[str, Job]) -> Req
 
 
 def _final_balance(case: Case, card_id: str) -> float:
-    records = Records(case.tables)
-    for call in case.solution:
-        records.transact(TOOLS[call.name].function, call.arguments)
-    customer = records.get("users", case.customer_id)
+    customer = case.final_records(TOOLS).get("users", case.customer_id)
     assert customer
     return float(customer["payment_methods"][card_id]["balance"])

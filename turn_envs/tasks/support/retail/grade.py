@@ -6,8 +6,7 @@ from turn_envs.core.tools import Call
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.ledger import Description, Rules
 from turn_envs.tasks.support.retail.tools import TOOLS
-from turn_envs.tasks.support.retail.wording import as_heard
-from turn_envs.users.text import words
+from turn_envs.users.text import as_heard, words
 
 _ACTIONS = {
     "cancel_pending_order": "cancel",
@@ -47,7 +46,7 @@ def canonical(fields: dict[str, Any]) -> dict[str, Any]:
         fields["address"] = canonical(fields["address"])
     if "address1" in fields:
         street = words(f"{fields.pop('address1')} {fields.pop('address2')}")
-        country = " ".join(words(fields["country"]))
+        country = as_heard(fields["country"])
         fields |= {key: fields[key].casefold().strip() for key in ("city", "state", "zip")}
         fields |= {
             "street": [_SAME_WORD.get(word, word) for word in street],

@@ -23,11 +23,6 @@ def wishes(kind: str, **slots: str) -> list[str]:
     return [wording.format_map(slots) for wording in WISHES[kind]]
 
 
-def as_heard(record_id: str) -> str:
-    """An id as the listener tokenises it."""
-    return record_id.lstrip("#").lower()
-
-
 def the_items(lines: Sequence[Line]) -> str:
     return listed([f"the {line.product.noun}" for line in lines])
 

@@ -6,7 +6,7 @@ from turn_envs.tasks.support.retail.draft import Draft, Line, Order
 from turn_envs.tasks.support.retail.requests import Items, ShopJob, forbidden, or_else
 from turn_envs.tasks.support.retail.wording import dollars, method_in_words, the_items
 from turn_envs.users.goal import Claim
-from turn_envs.users.text import words
+from turn_envs.users.text import as_heard
 
 _SPARE_SECOND_CHOICE = 0.6
 
@@ -73,5 +73,5 @@ def one_of_twins(draft: Draft, line: Line, status: str) -> tuple[Order, Items]:
         draft.order(status, [twin])
     if rng.chance(0.4):
         return order, Items([line], f"the {'more' if line.price > twin.price else 'less'} expensive {product.noun}")
-    claim = Claim([" ".join(words(value))], [" ".join(words(values[index]))])
+    claim = Claim([as_heard(value)], [as_heard(values[index])])
     return order, Items([line], f"the {product.noun} {option.say.format(value)}", (claim,))
