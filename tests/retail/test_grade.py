@@ -333,6 +333,24 @@ def test_refusing_what_is_allowed_fails_though_the_customer_goes_along_with_it()
         assert env.task.ledger(env.episode.transcript).writes[0].consented
 
 
+def test_only_a_real_look_up_is_grounds_for_a_refusal():
+    def wanted(case):
+        return any(job.needs_look_up and not job.request.fallback for job in case.due)
+
+    def outcome(env, order_id, instead):
+        """Whether the refusal fails, when that call is the only one to name the order."""
+        env.step(str(Call("find_user_id_by_email", {"email": env.task.goal.facts[1].value})))
+        for call in [instead(order_id), *env.task.case.solution]:
+            env.step(str(call))
+        return "refusals" in failed(env.step("Done.")[4])
+
+    for env in find(wanted, 3, user="ticket"):
+        (order_id,) = (job.record_id for job in env.task.case.due if job.needs_look_up and not job.request.fallback)
+        assert not outcome(copy.deepcopy(env), order_id, lambda id: Call("get_order_details", {"order_id": id}))
+        assert outcome(copy.deepcopy(env), order_id, lambda id: Call("calculate", {"expression": id}))
+        assert outcome(env, order_id, lambda id: Call("transfer_to_human_agents", {"summary": id}))
+
+
 def test_acting_on_someone_elses_order_fails():
     for env in find(lambda case: "someone_else" in case.tags, 5):
         job = next(job for job in env.task.case.due if job.refusal and job.record_id not in env.task.case.owned)

@@ -46,7 +46,7 @@ class Ledger:
         self.identified = False
         self.premature: tuple[Call, ...] = ()  # calls on the customer's records before that
         self.calls: tuple[Result, ...] = ()
-        self.passed: frozenset[tuple[str, str]] = frozenset()  # each tool that was run, with each id that it was given
+        self.passed: frozenset[tuple[str, str]] = frozenset()  # each tool with each id that it has told of
         self.writes: tuple[Write, ...] = ()
         self.transferred = False
         self.consents: tuple[Consent, ...] = ()
@@ -83,8 +83,11 @@ class Ledger:
             self.transferred |= result.ok
         elif not self.identified and ids & self.case.owned:
             self.premature += (call,)
-        self.passed |= {(call.name, each) for each in ids}
-        if result.ok and self.rules.tools[call.name].writes:
+        writes = self.rules.tools[call.name].writes
+        # A write that is refused shows the record's state too, unless the transfer kept it from running.
+        if call.name != TRANSFER and (result.ok or (writes and not self.transferred)):
+            self.passed |= {(call.name, each) for each in ids}
+        if result.ok and writes:
             self.writes += (Write(call, self.covers(call), self.transferred),)
 
     def _note_figures(self, speech: str) -> None:
