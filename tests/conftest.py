@@ -1,6 +1,11 @@
+import os
 from pathlib import Path
 
 import pytest
+from serving import serving
+
+from turn_envs.llm import client
+from turn_envs.runs import schedule
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -19,3 +24,19 @@ def tau2_retail():
 @pytest.fixture(scope="session")
 def agent_messages():
     return outside("agent-messages")
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """With the pauses between attempts cut short."""
+    monkeypatch.setattr(client, "FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(schedule, "PAUSES", (0.01, 0.01))
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture
+def real_model():
+    if not (url := os.environ.get("TURN_ENVS_TEST_MODEL_URL")):
+        pytest.skip("needs a model server named in TURN_ENVS_TEST_MODEL_URL")
+    return {"model": "smol", "base_url": url, "timeout": 600}

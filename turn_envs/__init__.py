@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from turn_envs.users.user import User
     from turn_envs.users.vocabulary import Vocabulary
 
+__version__ = "0.1.0"
 __all__ = [
     "Call",
     "Claim",

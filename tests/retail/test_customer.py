@@ -22,7 +22,11 @@ def plain_return():
             and not case.goal.facts[1].mistake
         )
 
-    return find(lambda case: only("return_delivered_order_items")(case) and wanted(case), difficulty="easy")[0]
+    return find(
+        lambda case: only("return_delivered_order_items")(case) and wanted(case),
+        difficulty="easy",
+        persona="cooperative",
+    )[0]
 
 
 def test_it_gives_only_what_was_asked():

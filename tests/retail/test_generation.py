@@ -32,7 +32,7 @@ TWISTS |= {
     "similar_items",
     "order_matters",
 }
-TWISTS |= {"single_call", "forbidden", "fallback", "change_of_mind"}
+TWISTS |= {"single_call", "forbidden", "fallback", "change_of_mind", "interruption"}
 
 
 def generated(difficulty, count, split="train"):

@@ -1,7 +1,8 @@
 """The user knows nothing of shops: here it plays a patient, from a vocabulary of a few lines."""
 
 from turn_envs import Claim, Fact, Goal, Request, Vocabulary
-from turn_envs.users.user import ScriptedUser, TicketUser
+from turn_envs.users.scripted import ScriptedUser
+from turn_envs.users.ticket import TicketUser
 
 CLINIC = Vocabulary(
     {

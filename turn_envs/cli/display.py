@@ -10,9 +10,12 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
-from turn_envs.envs.render import labelled_lines, printable
+from turn_envs.core.terminal import labelled, printable
+from turn_envs.envs.render import labelled_lines
 from turn_envs.runs.audit import Finding
-from turn_envs.runs.summary import Played, Summary
+from turn_envs.runs.played import Played
+from turn_envs.runs.summary import Summary
+from turn_envs.runs.wording import in_words
 
 _STYLES = {"user": "cyan", "agent": "green", "call": "yellow", "result": "dim", "aside": "dim"}
 _RESULT_LENGTH = 140
@@ -23,18 +26,22 @@ def _console(*, stderr: bool = False) -> Console:
 
 
 def error(message: str) -> None:
-    _console(stderr=True).print(f"Error: {printable(message)}", soft_wrap=True)
+    note(f"Error: {message}")
+
+
+def note(message: str) -> None:
+    _console(stderr=True).print(printable(message), soft_wrap=True)
 
 
 @contextlib.contextmanager
-def progress(title: str) -> Iterator[Callable[[object, int], None]]:
+def progress(title: str, is_wanted: bool = True) -> Iterator[Callable[[object, int], None]]:
     """Gives the function to call with each finished piece of work and the number of them in all."""
     console = _console(stderr=True)
-    if not console.is_terminal:
+    if not (is_wanted and console.is_terminal):
         yield lambda done, total: None
         return
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=console, transient=True) as bar:
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, advance=1, total=total)
 
@@ -55,21 +62,49 @@ def conversation(episode: Played) -> None:
     console.print(_grid(rows))
 
 
-def summary(title: str, options: Mapping[str, Any], totals: Summary) -> None:
-    rows = {
-        "Options": ", ".join(f"{name}={value}" for name, value in options.items()),
-        "Success": f"{totals.success_rate:.1%} ({totals.successes} of {totals.episodes} episodes)",
-        "Mean reward": f"{totals.mean_reward:.3f}",
-        "Mean turns": f"{totals.mean_turns:.1f}",
-        "Invalid actions": str(totals.invalid_actions),
-        "Endings": _counts(totals.ends),
-        "Failed checks": _counts(totals.failed_checks),
-        "Left out": f"{totals.ungraded_assertions} natural-language assertions, which need a judge model"
-        * bool(totals.ungraded_assertions),
-    }
+def summary(totals: Summary) -> None:
     console = _console()
-    console.rule(Text(title))
-    console.print(_grid([(name, value) for name, value in rows.items() if value]))
+    for title, groups in (("Tag", totals.by_tag), ("Persona", totals.by_persona)):
+        table = Table(title, "Success", "Episodes", "95% interval", box=box.SIMPLE_HEAD, show_edge=False)
+        for name, rate in groups.items():
+            interval = "{:.0%} to {:.0%}".format(*rate.confidence_interval)
+            table.add_row(printable(name), f"{rate.success_rate:.0%}", str(rate.episodes), interval)
+        if groups:
+            console.print("", table)
+    if totals.failures:
+        console.rule(Text("Commonest failures"))
+        console.print(_grid([(str(count), printable(failure)) for failure, count in totals.failures.items()]))
+    console.rule(Text(printable(f"{totals.env}, played by {totals.agent}")))
+    console.print(_grid([(name, printable(value)) for name, value in in_words(totals).items()]))
+
+
+def briefing(messages: Sequence[dict[str, Any]], schemas: Sequence[dict[str, Any]], help: str) -> None:
+    _console().print(printable(messages[0]["content"]), "\n\n# Tools\n", soft_wrap=True)
+    tools(schemas, in_full=False)
+    _console().print(f"\n{help}", soft_wrap=True)
+    for label, text in labelled_lines(messages[1:]):
+        line("you" if label == "agent" else label, text)
+
+
+def tools(schemas: Sequence[dict[str, Any]], *, in_full: bool) -> None:
+    console = _console()
+    for tool in (schema["function"] for schema in schemas):
+        parameters = tool["parameters"]["properties"]
+        console.print(f"{tool['name']}({', '.join(parameters)})", style="yellow", soft_wrap=True)
+        console.print(f"    {tool['description']}", soft_wrap=True)
+        for name, schema in parameters.items() if in_full else ():
+            kind = " or ".join(map(repr, schema.get("enum", ()))) or schema.get("type", "JSON")
+            console.print(f"    - {name} ({kind}): {schema.get('description', '')}", soft_wrap=True)
+
+
+def line(speaker: str, text: str) -> None:
+    _console().print(f"\n{labelled(speaker, text)}", style=_STYLES.get(speaker), soft_wrap=True)
+
+
+def outcome(reward: float, info: Mapping[str, Any]) -> None:
+    line("reward", f"{reward:g} ({'success' if info['is_success'] else 'failure'}, {info['end']})")
+    for label, key in () if info["is_success"] else (("fault", "failures"), ("wanted", "expected"), ("got", "actual")):
+        line(label, "\n".join(info[key]) or "No change.")
 
 
 def audit(id: str, findings: Sequence[Finding]) -> None:
@@ -87,10 +122,6 @@ def audit(id: str, findings: Sequence[Finding]) -> None:
         )
         table.add_row(*cells, style=None if finding.passed else "bold red")
     _console().print(table)
-
-
-def _counts(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{name} {count}" for name, count in counts.items())
 
 
 def _grid(rows: Sequence[tuple[str, str | Text]]) -> Table:

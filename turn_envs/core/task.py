@@ -24,7 +24,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     difficulty: Literal["medium", "easy", "hard"] = "medium"
     max_turns: Annotated[int, msgspec.Meta(ge=1)] | None = None
     reward: Literal["outcome", "progress"] = "outcome"
-    user: Literal["scripted", "ticket"] = "scripted"
+    user: str | dict[str, Any] = "scripted"
+    persona: str = "mixed"
     tasks: str | None = None
     render_mode: Literal["ansi", "human"] | None = None
 
@@ -39,7 +40,7 @@ class Grade:
     failures: Sequence[str] = ()
     expected: Sequence[str] = ()
     actual: Sequence[str] = ()
-    ungraded: Sequence[str] = ()  # what an outside set asks for that was not graded
+    assertions: Sequence[str] = ()  # what only a judge model can check. Without one, they are reported as left out.
 
     @property
     def success(self) -> bool:
@@ -59,12 +60,14 @@ class Strategy(NamedTuple):
 
 
 class Task(ABC):
-    max_turns: ClassVar[int] = 30
+    max_turns: int = 30
     options_type: ClassVar[type[Options]] = Options
     has_user: ClassVar[bool] = False
     tools: ClassVar[Toolbox] = Toolbox()  # methods marked with `tool` are added to it
 
-    goal: Any = None  # with `has_user`: the `Goal` that the user pursues
+    goal: Any = None  # with `has_user`: the `Goal` that the user pursues, or a scenario in free text
+    judge: Mapping[str, Any] | None = None  # the model spec for the grade's assertions
+    max_errors: int | None = None  # failed calls, at which the episode is truncated
     tags: Sequence[str] = ()  # the skills that this task needs
     ended: str = ""  # a tool sets a short reason here to end the episode
 
@@ -103,6 +106,10 @@ class Task(ABC):
     def shorthand(self, text: str) -> Sequence[Call]:
         """The calls that `text` stands for, asked only where no usual form of call was found."""
         return ()
+
+    def own_user(self) -> Any:
+        """A simulator in place of the one that the options name, for following another benchmark's protocol."""
+        return None
 
     def fork(self) -> Self:
         """An independent copy. Override it to share what never changes."""

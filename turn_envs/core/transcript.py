@@ -35,6 +35,7 @@ class Reply(Struct, frozen=True, gc=False):
     voided: tuple[str, ...] = ()  # requests whose earlier yes no longer holds
     dropped: tuple[str, ...] = ()  # requests that it accepts can't be done
     end: str = ""  # why the user leaves, if it does
+    truncated: str = ""  # if the user can't go on, a sentence that says why
 
 
 class Result(Struct, frozen=True, gc=False):

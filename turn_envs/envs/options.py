@@ -23,7 +23,8 @@ def read_options(task: type[Task], given: Mapping[str, Any]) -> Options:
         except msgspec.ValidationError as error:
             choices = _choices(msgspec.inspect.type_info(fields[name]))
             advice = f"The choices are: {', '.join(map(repr, choices))}" if choices else error
-            raise ValueError(f"The option {name} can't be {value!r}. {advice}.") from None
+            shown = "that" if isinstance(value, Mapping) else repr(value)  # a model spec may hold a password
+            raise ValueError(f"The option {name} can't be {shown}. {advice}.") from None
     if values.get("tasks") is not None and values.get("difficulty", "medium") != "medium":
         raise ValueError("The option difficulty does not apply with tasks=: an outside set has its own tasks.")
     return task.options_type(**values)
@@ -32,7 +33,7 @@ def read_options(task: type[Task], given: Mapping[str, Any]) -> Options:
 @cache
 def _fields(task: type[Task]) -> dict[str, Any]:
     fields = msgspec.structs.fields(task.options_type)
-    return {field.name: field.type for field in fields if task.has_user or field.name != "user"}
+    return {field.name: field.type for field in fields if task.has_user or field.name not in ("user", "persona")}
 
 
 def _choices(kind: msgspec.inspect.Type) -> list[Any]:

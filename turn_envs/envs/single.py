@@ -19,6 +19,7 @@ from turn_envs.envs.options import read_options
 from turn_envs.envs.random_actions import random_action
 from turn_envs.envs.render import render_messages
 from turn_envs.envs.space import AnyText, copy_generator
+from turn_envs.users.seats import Seat
 
 _SPACE = AnyText()
 
@@ -31,6 +32,7 @@ class TurnEnv(gym.Env[str, Any]):
         if not (isinstance(self.task_type, type) and issubclass(self.task_type, Task)):
             raise TypeError(f"{task!r} is not a subclass of turn_envs.Task.")
         self.options = read_options(self.task_type, options)
+        self.seat = Seat(self.options.user, self.options.persona)
         self.render_mode = self.options.render_mode
         self.observation_space, self.action_space = copy.deepcopy(_SPACE), copy.deepcopy(_SPACE)
         self._outside: Mapping[str, Callable[[], Task]] | None = None
@@ -46,8 +48,13 @@ class TurnEnv(gym.Env[str, Any]):
         if seed is None:
             seed = int(self.np_random.integers(2**63))
         task, task_id = self._make_task(seed, options or {})
+        try:
+            episode = Episode(task, task_id, self.options, self.seat)
+        except BaseException:  # a model that plays a scenario may be down
+            task.close()
+            raise
         self.close()
-        self._adopt(Episode(task, task_id, self.options))
+        self._adopt(episode)
         self._messages_shown = 0
         self._show()
         return self.episode.start()

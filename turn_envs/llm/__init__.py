@@ -1,1 +1,1 @@
-"""The model client, and the agent built on it."""
+"""The model client, and the agent and the judge built on it."""

@@ -1,9 +1,11 @@
 """A served model as the agent."""
 
+import logging
+from functools import cache
 from typing import Any, Literal
 
-from turn_envs.core.reasoning import without_reasoning
-from turn_envs.llm.client import ModelSpec, complete
+from turn_envs.llm.client import Message, complete
+from turn_envs.llm.spec import ModelSpec
 
 ToolCalls = Literal["native", "text"]
 
@@ -17,13 +19,28 @@ class ModelAgent:
 
     def __init__(self, spec: ModelSpec, tool_calls: ToolCalls) -> None:
         self.spec, self.tool_calls = spec, tool_calls
-        self._dialogue: list[dict[str, str]] = []
+        self._dialogue: list[Message] = []
+        self._tools: list[dict[str, Any]] | None = None
+        self._tokens_read = 0
 
-    def __call__(self, env: Any, observation: str) -> dict[str, Any]:
+    def __call__(self, env: Any, observation: str) -> Message:
         if self.tool_calls == "native":
-            return complete(self.spec, env.messages, env.tools)
-        self._dialogue.append({"role": "user", "content": observation})
-        message = complete(self.spec, self._dialogue)
-        said = without_reasoning(str(message.get("content") or ""))
-        self._dialogue.append({"role": "assistant", "content": said or "(no reply)"})
-        return message
+            self._tools = self._tools or env.tools or None
+            completion = complete(self.spec, "agent", env.messages, tools=self._tools)
+        else:
+            asked = [*self._dialogue, {"role": "user", "content": observation}]
+            completion = complete(self.spec, "agent", asked)
+            self._dialogue = [*asked, {"role": "assistant", "content": completion.text or "(no reply)"}]
+        if 0 < completion.input_tokens < self._tokens_read:
+            _warn_of_cut_history(self.spec.model)
+        self._tokens_read = completion.input_tokens
+        return completion.message
+
+
+@cache
+def _warn_of_cut_history(model: str) -> None:
+    logging.getLogger("turn_envs").warning(
+        "The server of %r read fewer tokens of a longer conversation, so it is probably cutting the history. "
+        "Give it a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH).",
+        model,
+    )

@@ -1,88 +1,108 @@
-"""The one client for OpenAI-compatible servers."""
+"""The one way to ask a model: it waits out passing faults, adapts to the server, and tells whose fault the rest are."""
 
-import os
+import random
 import re
-from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any
-from urllib.parse import urlsplit
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
 import msgspec
 
 from turn_envs.core.errors import InfrastructureError
+from turn_envs.llm import quirks, usage
+from turn_envs.llm.server import Completion, Fault, Server, Unanswerable, Unusable, server_of
+from turn_envs.llm.spec import ModelSpec
 
-if TYPE_CHECKING:
-    import openai
+T = TypeVar("T")
+Message = dict[str, Any]
 
-_OVERFLOW = re.compile(r"context[ _](?:length|size|window)|exceed_context|too many tokens", re.IGNORECASE)
+ATTEMPTS = 5
+FIRST_PAUSE = 0.25  # seconds; it doubles each time
+MAX_RETRY_AFTER = 120.0
+_BLANK_ATTEMPTS = 3
+_ROOM_TO_THINK = 4096  # tokens
+_THINKS = "thinks first"
+_JITTER = random.SystemRandom()
 
 
-class ContextOverflow(Exception):
-    """The conversation no longer fits the model. That is its own doing, and no outage."""
-
-
-class ModelSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    model: str
-    base_url: str
-    api_key_env: str | None = None  # by default OPENAI_API_KEY, if it is set
-    timeout: Annotated[float, msgspec.Meta(gt=0)] = 120.0
-    params: dict[str, Any] = {}  # passed through to the server
-
-    @classmethod
-    def read(cls, given: object) -> "ModelSpec":
+def complete(spec: ModelSpec, role: usage.Role, messages: Sequence[Message], **fields: Any) -> Completion:
+    """The model's next message. Raises `Unanswerable` for what the conversation holds, or `InfrastructureError`."""
+    server, body = server_of(spec), {"model": spec.model, "messages": messages, **fields, **spec.params}
+    for _ in range(_BLANK_ATTEMPTS):  # in the end a blank stands, since a model that writes nothing can cause one
         try:
-            spec = msgspec.convert(given, cls)
-        except msgspec.ValidationError as error:
-            raise ValueError(
-                f"The model spec is wrong: {error}. Its keys are: {', '.join(cls.__struct_fields__)}."
-            ) from None
-        url = urlsplit(spec.base_url)
-        if url.scheme not in ("http", "https") or not url.hostname:
-            raise ValueError(
-                "The model's base_url must start with http:// or https://, as in http://127.0.0.1:8000/v1."
-            )
-        if spec.api_key_env and not os.environ.get(spec.api_key_env):
-            raise ValueError("The environment variable that api_key_env names is not set.")
-        return spec
+            completion = _persist(server, spec, body)
+        except Fault as fault:
+            raise _blame(server, spec, body, fault) from None
+        usage.count(role, completion.input_tokens, completion.output_tokens)
+        if not completion.is_blank:
+            break
+    return completion
 
 
-def complete(spec: ModelSpec, messages: list[Any], tools: list[Any] | None = None) -> dict[str, Any]:
-    """The model's next message. Any fault of the server is an `InfrastructureError`."""
-    import openai
+def write(
+    spec: ModelSpec, role: usage.Role, messages: Sequence[Message], tokens: int, schema: Mapping[str, Any] | None = None
+) -> Completion:
+    """A reply of at most `tokens`, with more room for a model that turns out to reason first."""
+    server = server_of(spec)
+    form = schema and {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": True}}
+    if not spec.params.keys().isdisjoint(("max_tokens", "max_completion_tokens")):
+        return complete(spec, role, messages, response_format=form)
+    thinks = _THINKS in server.quirks
+    completion = complete(spec, role, messages, max_tokens=tokens + _ROOM_TO_THINK * thinks, response_format=form)
+    if completion.is_cut and completion.has_reasoned and not thinks:
+        server.quirks |= {_THINKS}
+        return write(spec, role, messages, tokens, schema)
+    return completion
 
-    key = os.environ.get(spec.api_key_env or "OPENAI_API_KEY")
+
+def decode(completion: Completion, kind: type[T]) -> T | None:
+    """The reply's JSON object, which a server that ignores the schema may wrap in prose or a code fence."""
+    found = re.search(r"\{.*\}", completion.text, re.DOTALL)
     try:
-        response = _client(spec.base_url, key or "none").chat.completions.with_raw_response.create(
-            model=spec.model,
-            messages=messages,
-            extra_body={"tools": tools, **spec.params} if tools else spec.params,
-            timeout=spec.timeout,
-        )
-    except openai.APIError as error:
-        if isinstance(error, openai.BadRequestError) and _OVERFLOW.search(str(error)):
-            raise ContextOverflow from None
-        raise _outage(spec, str(error), key) from None
-    try:
-        return msgspec.json.decode(response.content, type=_Completion).choices[0].message
-    except msgspec.DecodeError:  # some servers report an error with status 200
-        raise _outage(spec, f"Its reply holds no message: {response.text}", key) from None
+        return msgspec.json.decode(found[0], type=kind) if found else None
+    except (msgspec.DecodeError, RecursionError):
+        return None
 
 
-class _Choice(msgspec.Struct):
-    message: dict[str, Any]
+def record_of(**properties: Mapping[str, Any]) -> dict[str, Any]:
+    """The schema of an object, as strict servers want it."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-class _Completion(msgspec.Struct):
-    choices: Annotated[list[_Choice], msgspec.Meta(min_length=1)]
+def _persist(server: Server, spec: ModelSpec, body: dict[str, Any]) -> Completion:
+    """Raises `Fault` only where the server finds fault with the request."""
+    failures = 0
+    while True:
+        sent = quirks.suited(body, server.quirks)
+        try:
+            return server.post(spec, sent)
+        except Fault as fault:
+            if quirk := quirks.learn(fault, sent):
+                if quirk not in server.quirks:
+                    server.quirks |= {quirk}
+                    quirks.announce(quirk, spec.model)
+                continue
+            if 400 <= fault.status < 500 and fault.status not in (408, 409, 429):
+                raise
+            failures += 1
+            if failures == ATTEMPTS or fault.retry_after > MAX_RETRY_AFTER:
+                raise InfrastructureError(server.describe(spec, fault.text)) from None
+            time.sleep(max(fault.retry_after, FIRST_PAUSE * 2 ** (failures - 1) * _JITTER.uniform(0.5, 1)))
 
 
-@cache
-def _client(base_url: str, api_key: str) -> "openai.OpenAI":
-    import openai
+def _blame(server: Server, spec: ModelSpec, body: dict[str, Any], fault: Fault) -> Exception:
+    """If the same request goes through with harmless text in it, the fault lay in what somebody wrote."""
+    if any(message["role"] == "assistant" for message in body["messages"]) or "tools" not in body:
+        try:
+            _persist(server, spec, body | {"messages": [_harmless(message) for message in body["messages"]]})
+        except (Fault, Unanswerable):
+            pass
+        else:
+            return Unanswerable()
+    hint = " Without tool support, set tool_calls to text." if "tools" in body and "tool" in fault.text else ""
+    return Unusable(server.describe(spec, fault.text) + hint)
 
-    return openai.OpenAI(base_url=base_url, api_key=api_key)
 
-
-def _outage(spec: ModelSpec, cause: str, key: str | None) -> InfrastructureError:
-    host = urlsplit(spec.base_url).netloc.rpartition("@")[2]  # without any password
-    cause = " ".join((cause.replace(key, "***") if key else cause).split())[:300]
-    return InfrastructureError(f"The server at {host} failed for the model {spec.model!r}. {cause}")
+def _harmless(message: Message) -> Message:
+    calls = [call | {"function": call["function"] | {"arguments": "{}"}} for call in message.get("tool_calls", ())]
+    return message | {"content": "Hello."} | ({"tool_calls": calls} if calls else {})

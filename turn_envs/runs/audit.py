@@ -13,7 +13,8 @@ import numpy as np
 from turn_envs.core.task import Policy, Task
 from turn_envs.core.tools import Call
 from turn_envs.envs.single import TurnEnv
-from turn_envs.runs.runner import Agent, expert, make, play, random_agent
+from turn_envs.runs.agents import expert, random_agent
+from turn_envs.runs.playing import Agent, make, play
 
 LIMIT = 0.02
 _NUMBERS = ", ".join(map(str, range(1000)))

@@ -33,7 +33,7 @@ from turn_envs.runs.invariants import (
     require,
     tokens,
 )
-from turn_envs.runs.runner import make
+from turn_envs.runs.playing import make
 
 _SEEDS = range(12)
 _FEW = 3  # the costlier checks use only the first few

@@ -52,7 +52,8 @@ def check_info(info: dict[str, Any], is_last: bool) -> None:
 
 
 def check_messages(messages: list[dict[str, Any]]) -> None:
-    require([m["role"] for m in messages[:2]] == ["system", "user"], "messages must open with the system and the user.")
+    opening = [message["role"] for message in messages[:3] if message["role"] != "assistant"]  # it may have greeted
+    require(opening[:2] == ["system", "user"], "messages must open with the system and the user.")
     unanswered: list[str] = []
     for message in messages[1:]:
         require(message["content"] or message.get("tool_calls") or message["role"] == "tool", "A message is empty.")

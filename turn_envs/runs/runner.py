@@ -1,35 +1,37 @@
 """Playing many episodes with one agent."""
 
-from collections.abc import Callable, Iterator, Mapping
+import contextlib
+import copy
+import json
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import count, repeat
-from typing import Any, cast, get_args
+from pathlib import Path
+from typing import Any
 
-import gymnasium as gym
-import numpy as np
-
-from turn_envs.envs.registry import registered
+from turn_envs import __version__
 from turn_envs.envs.single import TurnEnv
-from turn_envs.llm.agent import ModelAgent, ToolCalls
-from turn_envs.llm.client import ContextOverflow, ModelSpec
-from turn_envs.runs.summary import Played, Summary, summarize
+from turn_envs.llm.agent import ToolCalls
+from turn_envs.llm.usage import counting
+from turn_envs.runs import settings
+from turn_envs.runs.agents import Contestant, read_agent
+from turn_envs.runs.episode_file import appending
+from turn_envs.runs.played import Played
+from turn_envs.runs.playing import Agent, make, play
+from turn_envs.runs.schedule import PAUSES, Schedule, Stopped
+from turn_envs.runs.summary import Summary, summarize
 
-Agent = Callable[[TurnEnv, str], Any]  # from the env and the latest observation to an action
+MAX_CONCURRENCY = 1024
+_USUAL_TASKS = 20
+_USUAL_CONCURRENCY = 8
+
+Key = tuple[int, int]  # a seed and a repeat
 
 
 @dataclass(frozen=True)
 class Run:
-    episodes: list[Played]
+    episodes: list[Played]  # by seed and repeat
     summary: Summary
-
-
-def make(id: str, /, **options: Any) -> TurnEnv:
-    if ":" not in id and id not in registered():
-        raise ValueError(f"There is no task {id!r}. The tasks are: {', '.join(registered())}.")
-    try:
-        return cast(TurnEnv, gym.make(id, **options).unwrapped)
-    except TypeError as error:  # Gymnasium adds all of the arguments to the message
-        raise (error.__cause__ or error.__context__ or error) from None
 
 
 def run(
@@ -37,7 +39,10 @@ def run(
     agent: str | Mapping[str, Any] | Agent = "expert",
     *,
     episodes: int | None = None,
+    repeats: int = 1,
+    concurrency: int | None = None,
     seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
     tool_calls: ToolCalls = "native",
     on_episode: Callable[[Played, int], object] | None = None,
     **options: Any,
@@ -47,60 +52,105 @@ def run(
     Args:
         id: A registered task.
         agent: "expert", "random", a model spec, or a function from the env and an observation to an action.
-        episodes: By default 20, or all of an outside set.
+        episodes: How many seeds. By default 20, or all of an outside set.
+        repeats: How often each seed is played.
+        concurrency: How many episodes are played at once, each in a thread. By default 8 where a served model takes
+            part and none of the caller's code does, and otherwise 1.
         seed: The first seed.
+        out: An episode file. If it has episodes of this run already, only the others are played.
         tool_calls: Whether a model gets its tools through the server ("native") or in the first observation ("text").
-        on_episode: Called with each finished episode and the number of episodes in the run.
+        on_episode: Called with each episode, stored ones first, and the number of episodes in the run.
         options: The task's options.
     """
-    if episodes is not None and episodes < 1:
-        raise ValueError(f"The number of episodes must be at least 1, not {episodes}.")
-    agents = _agents(agent, tool_calls, seed)
-    with make(id, **options) as env:
-        total = episodes or env.num_tasks or 20
-        played = []
-        for each_seed, each_agent in zip(range(seed, seed + total), agents, strict=False):
-            played.append(play(env, each_agent, each_seed))
+    _check_range("episodes", episodes, 1)
+    _check_range("repeats", repeats, 1)
+    _check_range("concurrency", concurrency, 1, MAX_CONCURRENCY)
+    _check_range("seed", seed, 0, 2**62)
+    contestant = read_agent(agent, tool_calls)
+    with make(id, **options) as env, contextlib.ExitStack() as stack:
+        setup = settings.describe(env, seed, episodes or env.num_tasks or _USUAL_TASKS, repeats)
+        header = {"version": __version__, "env": id, "options": settings.recorded(options), "setup": setup}
+        header |= {"agent": contestant.record, "tools": env.tools}
+        threads = _threads(env, contestant, concurrency)
+        played: dict[Key, Played] = {}
+
+        def take(episode: Played) -> None:
+            played[episode.key] = episode
             if on_episode:
-                on_episode(played[-1], total)
-    return Run(played, summarize(played))
+                on_episode(episode, setup.tasks * repeats)
+
+        def take_stored(stored: list[Played]) -> None:
+            if other := next(filter(None, (settings.difference(env, each, header) for each in stored)), ""):
+                raise ValueError(f"{out} was made with other settings: {other}. Use those, or another file.")
+            for episode in stored:
+                take(episode)
+
+        def deliver(episode: Played) -> None:
+            if store:
+                store(episode)
+            take(episode)
+
+        store = None if out is None else stack.enter_context(appending(Path(out).expanduser(), take_stored))
+        keys = [(each, repeat) for repeat in range(repeats) for each in range(seed, seed + setup.tasks)]
+        schedule: Schedule[Key, Played] = Schedule(
+            [key for key in keys if key not in played],
+            lambda key, outages: _play(env, contestant, key, outages, header, schedule),
+        )
+        schedule.run(threads, deliver)
+    if schedule.lost and not played:
+        raise schedule.lost[-1]
+    finished = [played[key] for key in sorted(played)]
+    faults = [str(error) for error in schedule.lost]
+    return Run(finished, summarize(finished, setup, len(faults) * (len(PAUSES) + 1), next(iter(faults), "")))
 
 
-def play(env: TurnEnv, agent: Agent, seed: int) -> Played:
-    observation, info = env.reset(seed=seed)
-    actions, rewards, invalid = [], [], 0
-    while "end" not in info:
-        try:
-            actions.append(agent(env, observation))
-        except ContextOverflow:
-            reward, info = env.episode.cut_short("context_overflow", "The conversation outgrew the model's context.")
-        else:
-            observation, reward, _, _, info = env.step(actions[-1])
-            invalid += bool(info["invalid"])
-        rewards.append(reward)
-    return Played(seed, env.messages, actions, sum(rewards), invalid, info)
+def _check_range(name: str, value: object, least: int, most: float = float("inf")) -> None:
+    if value is not None and not (isinstance(value, int) and least <= value <= most):
+        bounds = f"of at least {least}" + (f" and at most {most}" if most < float("inf") else "")
+        raise ValueError(f"{name} must be a whole number {bounds}, not {value!r}.")
 
 
-def expert(env: TurnEnv, observation: str) -> str:
-    return env.expert_action()
+def _threads(env: TurnEnv, contestant: Contestant, concurrency: int | None) -> int:
+    if env.options.user == "human" and (concurrency or 1) > 1:
+        raise ValueError("A person can play only one episode at a time, so concurrency must be 1.")
+    waits = "base_url" in contestant.record or env.seat.listen or env.seat.say or getattr(env.options, "judge", None)
+    return concurrency or (_USUAL_CONCURRENCY if waits and not (contestant.is_own_code or env.seat.guest) else 1)
 
 
-def random_agent(seed: int) -> Agent:
-    rng = np.random.default_rng(seed)
-    return lambda env, observation: env.random_action(rng)
+def _play(
+    fresh: TurnEnv, contestant: Contestant, key: Key, outages: int, header: dict[str, Any], schedule: Schedule[Any, Any]
+) -> Played:
+    def act(env: TurnEnv, observation: str) -> Any:
+        if schedule.stop.is_set():
+            raise Stopped
+        return agent(env, observation)
+
+    agent = contestant.start(*key)
+    with copy.deepcopy(fresh) as env, counting() as tokens:
+        actions, rewards, invalid, info = play(env, act, key[0])
+    return Played(
+        **header,
+        seed=key[0],
+        repeat=key[1],
+        reward=float(sum(rewards)),
+        rewards=rewards,
+        info=info,
+        invalid_actions=invalid,
+        tokens=tokens,
+        outages=outages,
+        actions=[_storable(action) for action in actions],
+        messages=env.messages,
+    )
 
 
-def _agents(agent: str | Mapping[str, Any] | Agent, tool_calls: ToolCalls, first_seed: int) -> Iterator[Agent]:
-    """A fresh agent for each episode."""
-    if tool_calls not in get_args(ToolCalls):
-        raise ValueError(f"tool_calls can't be {tool_calls!r}. The choices are: 'native', 'text'.")
-    if callable(agent):
-        return repeat(agent)
-    if isinstance(agent, Mapping):
-        spec = ModelSpec.read(dict(agent))
-        return (ModelAgent(spec, tool_calls) for _ in count())
-    if agent == "expert":
-        return repeat(expert)
-    if agent == "random":
-        return map(random_agent, count(first_seed))
-    raise ValueError(f"There is no agent {agent!r}. The choices are: 'expert', 'random', a model spec or a function.")
+def _storable(action: Any) -> Any:
+    """The action as JSON. One that has no such form was invalid, and stays so as null."""
+
+    def as_fields(value: Any) -> Any:
+        return value.model_dump(warnings=False) if hasattr(value, "model_dump") else dict(value)
+
+    try:
+        text = json.dumps(action, ensure_ascii=False, allow_nan=False, default=as_fields)
+    except (TypeError, ValueError, RecursionError):
+        return None
+    return json.loads(text.encode(errors="replace"))

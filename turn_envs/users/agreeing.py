@@ -102,7 +102,7 @@ def _revise(turn: Turn, matches: Matches) -> bool:
     changes = [(thread, match.request, match.request.revision) for thread, match in matches if match.request.revision]
     for thread, old, new in changes:
         turn.plan.add("second_thoughts")
-        turn.plan.bring_up(new, after=old)
+        turn.plan.bring_up(new, after=old, labelled=len(changes) > 1)
         turn.plan.voided.append(old.key)
         thread.request, thread.described, thread.actions_named, thread.given_up = new, None, frozenset(), False
         thread.stage = "settled" if new.withdrawn else "open"

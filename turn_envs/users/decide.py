@@ -4,13 +4,15 @@ Two rules keep a mishearing from costing the episode: the user never leaves in a
 act on, and a yes says which requests it is for whenever others are open.
 """
 
+from turn_envs.core.streams import pick_by_key
 from turn_envs.users.agreeing import answer_proposal
 from turn_envs.users.answers import answer_to
 from turn_envs.users.asks import ANYTHING_ELSE, HOW_CAN_I_HELP, NOTHING
 from turn_envs.users.informing import give_facts, is_catch_all
 from turn_envs.users.listen import Hearing
 from turn_envs.users.outcomes import completed, refused
-from turn_envs.users.plan import Memory, Plan
+from turn_envs.users.plan import Memory, Move, Plan
+from turn_envs.users.threads import Thread
 from turn_envs.users.turn import Turn
 
 _MAX_OBJECTIONS = 3  # to one request, so that proposing every option in turn gets nowhere
@@ -24,6 +26,7 @@ def decide_opening(memory: Memory) -> Plan:
     for fact in memory.goal.facts:
         if fact.given == "offered":
             plan.give(fact, unasked=True)
+    _keep_in_character(plan)
     _note_questions(plan)
     return plan
 
@@ -32,14 +35,42 @@ def decide(memory: Memory, hearing: Hearing) -> Plan:
     plan = _react(Turn(memory, hearing))
     memory.turn += 1
     memory.idle = 0 if plan.made_progress else memory.idle + 1
+    patience = max(round(memory.goal.patience * memory.persona.patience), 1)
     if not plan.end and (
-        memory.idle >= memory.goal.patience or any(thread.objections >= _MAX_OBJECTIONS for thread in memory.threads)
+        memory.idle >= patience or any(thread.objections >= _MAX_OBJECTIONS for thread in memory.threads)
     ):
         plan = Plan(memory)
         plan.add("out_of_patience")
         plan.end = "out_of_patience"
+    if not plan.end:
+        _interrupt(plan)
+        _keep_in_character(plan)
     _note_questions(plan)
     return plan
+
+
+def _interrupt(plan: Plan) -> None:
+    """The next round cuts in once the agent is at work on this one. A yes then has to say what it is for."""
+    memory = plan.memory
+    if memory.rounds_raised not in memory.goal.interruptions or plan.raised or plan.voided or memory.owed:
+        return
+    if plan.agreed or any(key for key, _ in plan.revealed):
+        requests = memory.goal.requests()
+        yes_to = Move("yes_to", tuple(requests[consent.request] for consent in plan.agreed))
+        plan.moves = [*(yes_to if move.kind == "yes" else move for move in plan.moves), Move("interruption")]
+        plan.bring_up_round()
+
+
+def _keep_in_character(plan: Plan) -> None:
+    memory, persona = plan.memory, plan.memory.persona
+    if persona.complains and not plan.made_progress and plan.revealed and plan.moves[0].kind == "answer":
+        plan.moves.insert(0, Move("told_you"))
+    if (
+        persona.digresses
+        and (roll := pick_by_key(range(100), f"{memory.seed}/{memory.turn}")) < 100 * persona.digresses
+    ):
+        comes_first = roll % 2 and (plan.moves[0].fact or plan.moves[0].kind == "greeting")
+        plan.moves.insert(int(not plan.moves[0].fact) if comes_first else len(plan.moves), Move("small_talk"))
 
 
 def _note_questions(plan: Plan) -> None:
@@ -55,8 +86,11 @@ def _react(turn: Turn) -> Plan:
     if trouble := turn.hearing.trouble or "too_much" * is_catch_all(turn):
         turn.plan.add(trouble)
         return turn.plan
-    for step in (_take_answers, _take_reports, _take_refusals, answer_proposal, give_facts):
-        step(turn)
+    _take_answers(turn)
+    _take_reports(turn)
+    if not _take_refusals(turn):
+        answer_proposal(turn)
+        give_facts(turn)
     for thread in turn.memory.unsettled:
         if thread.request.key not in turn.plan.raised:  # what was said before a change of mind doesn't describe it
             turn.proposal.remember(thread)
@@ -93,9 +127,16 @@ def _is_reassuring(turn: Turn) -> bool:
     return not (turn.topics or turn.confirming or turn.hearing.has("wait") or turn.proposal.holds("refusal"))
 
 
-def _take_refusals(turn: Turn) -> None:
+def _refused(turn: Turn) -> list[Thread]:
     """The user can't tell a wrong refusal from a right one, and takes both alike."""
-    for thread in refused(turn.memory.unsettled, turn.proposal, bool(turn.topics or turn.confirming)):
+    is_busy = bool(turn.topics or turn.confirming)
+    threads = refused(turn.memory.unsettled, turn.proposal, is_busy)
+    if turn.memory.persona.pushes and not (is_busy or turn.hearing.has("wait")):
+        # After a push, anything short of a proposal means that the refusal stands.
+        pushed = [t for t in turn.memory.unsettled if t.pushed_at == turn.memory.turn - 1 and t not in threads]
+        threads += [thread for thread in pushed if not turn.proposal.match(thread, False)]
+    found = []
+    for thread in threads:
         request, fallback = thread.request, thread.request.fallback
         is_proposed = turn.confirming and bool(turn.proposal.match(thread, False))
         if fallback is None:
@@ -105,7 +146,22 @@ def _take_refusals(turn: Turn) -> None:
         else:
             is_moving_on = is_proposed and fallback.action != request.action
         if not is_moving_on:
+            found.append(thread)
+    return found
+
+
+def _take_refusals(turn: Turn) -> bool:
+    """Give way to each, or push back once. Gives whether it pushed, and so listens to nothing else in this turn."""
+    threads = _refused(turn)
+    contested = [t for t in threads if turn.memory.persona.pushes and t.pushed_at is None and t.request.action]
+    for thread in threads:
+        if thread in contested:
+            thread.pushed_at, turn.plan.made_progress = turn.memory.turn, True
+        else:
             turn.give_way(thread)
+    if contested:
+        turn.plan.add("push", *(thread.request for thread in contested))
+    return bool(contested)
 
 
 def _move_on(turn: Turn) -> None:

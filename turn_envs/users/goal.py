@@ -42,7 +42,7 @@ class Request(Struct, frozen=True):
     """One thing that the user wants. With neither `action` nor `question`, it is a problem that the user reports."""
 
     key: str
-    wish: Sequence[str]  # wordings that stand alone
+    wish: Sequence[str]  # wordings that stand alone. Those in lower case are fragments, for a user of few words.
     label: str  # how to refer back to it: "the return of the kettle"
     action: str = ""
     facts: Sequence[Fact] = ()
@@ -71,6 +71,7 @@ class Goal(Struct, frozen=True):
     vocabulary: Vocabulary
     facts: Sequence[Fact] = ()  # about the user, whatever the request
     patience: int = 6  # turns in a row without progress, after which the user leaves
+    interruptions: frozenset[int] = frozenset()  # rounds that it brings up part-way through the one before
 
     def requests(self) -> Mapping[str, Request]:
         """Every request by its key, revisions and fallbacks included."""

@@ -32,6 +32,9 @@ def give_facts(turn: Turn) -> None:
     memory, plan, topics = turn.memory, turn.plan, turn.topics
     if not topics and memory.mistaken and turn.hearing.has("not_found"):  # it makes the user look again at what it gave
         topics = [topic for _, topic in sorted(memory.mistaken - memory.said)]
+    owed, memory.owed = memory.owed, ()
+    if not topics and not (plan.moves or plan.made_progress):  # "Which one, exactly?" follows on a vague answer
+        topics = list(owed)
     if not topics:
         if not plan.raised and _asks_openly(turn):
             _get_to_the_point(turn)
@@ -44,7 +47,7 @@ def give_facts(turn: Turn) -> None:
             better = personal.get(turn.vocabulary.topics[topic].spared_by)
             if not (is_first_ask and better and better.topic in topics and better.given != "unknown"):
                 plan.give(fact)
-        elif not _give_from_requests(turn, topic):
+        elif not _evade(turn, topic) and not _give_from_requests(turn, topic):
             unanswerable.append(topic)
     if (memory.idle or unanswerable == topics) and not plan.made_progress and personal.keys().isdisjoint(topics):
         _get_to_the_point(turn)
@@ -53,6 +56,22 @@ def give_facts(turn: Turn) -> None:
     if unanswerable and not plan.moves and memory.unsettled:
         plan.moves += [Move("otherwise", value=topic) for topic in unanswerable]
         turn.restate()
+
+
+def _evade(turn: Turn, topic: str) -> bool:
+    """An answer that the agent has to follow up: once for each topic, and only where one request is in question."""
+    memory = turn.memory
+    if not memory.persona.is_evasive or topic in memory.evaded or not turn.vocabulary.topics[topic].vague:
+        return False
+    holders = [holder for thread in memory.unsettled if (holder := _holder(turn, thread, topic))]
+    if memory.owed or turn.confirming or turn.plan.raised or len(holders) != 1:
+        return False
+    if holders[0].fact.given not in ("asked", "offered") or (holders[0].request.key, topic) in memory.said:
+        return False
+    memory.evaded, memory.owed = memory.evaded | {topic}, (topic,)
+    turn.plan.moves.append(Move("vague", value=topic))
+    turn.plan.made_progress = True
+    return True
 
 
 def _give_from_requests(turn: Turn, topic: str) -> bool:

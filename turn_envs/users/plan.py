@@ -1,23 +1,27 @@
 """What the user remembers, and what it has decided to say in one turn."""
 
 import copy
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from turn_envs.core.transcript import Consent, Reply
 from turn_envs.users.goal import Fact, Goal, Request
+from turn_envs.users.persona import Persona
 from turn_envs.users.threads import Thread
 
 
 class Memory:
-    def __init__(self, goal: Goal) -> None:
-        self.goal = goal
+    def __init__(self, goal: Goal, persona: Persona, seed: str) -> None:
+        self.goal, self.persona, self.seed = goal, persona, seed
         self.threads: list[Thread] = []
         self.rounds_raised = 0
         self.said: set[tuple[str, str]] = set()  # (request, topic) of each fact given rightly
         self.mistaken: set[tuple[str, str]] = set()  # and of each given wrongly
         self.awaiting: tuple[str, ...] = ()
         self.wishes_voiced: tuple[str, ...] = ()
+        self.evaded: frozenset[str] = frozenset()  # topics on which it has been vague
+        self.owed: tuple[str, ...] = ()  # those of its last turn
         self.idle = 0
         self.turn = 0
 
@@ -26,6 +30,9 @@ class Memory:
         threads = [copy.copy(thread) for thread in self.threads]
         vars(fork).update(vars(self), threads=threads, said=self.said.copy(), mistaken=self.mistaken.copy())
         return fork
+
+    def note_wishes(self, wordings: Iterable[str]) -> None:
+        self.wishes_voiced = tuple(dict.fromkeys((*self.wishes_voiced, *wordings)))
 
     @property
     def unsettled(self) -> list[Thread]:
@@ -36,7 +43,8 @@ class Move(Struct, frozen=True, gc=False):
     """One thing to say.
 
     `kind` is "wish" or "lead" for a request, which a second request may place; "answer", "offer" or "correction" for a
-    fact; "otherwise" for a topic on which the user has none; or a key of `phrases.toml`.
+    fact; "otherwise" for a topic on which the user has none, or "vague" for one that it evades; or a key of
+    `phrases.toml`.
     """
 
     kind: str
@@ -71,7 +79,9 @@ class Plan:
         if key in self.revealed or any(move.fact is fact for move in self.moves):
             return
         memory, value, kind = self.memory, fact.value, "offer" if unasked else "answer"
-        self.made_progress |= key not in memory.said
+        topic = memory.goal.vocabulary.topics[fact.topic]
+        is_new = key not in memory.said
+        self.made_progress |= is_new
         if fact.mistake and key not in memory.mistaken:
             memory.mistaken.add(key)
             value = fact.mistake
@@ -81,11 +91,13 @@ class Plan:
             memory.said.add(key)
         if fact.given != "unknown":
             self.revealed.append(key)
+        elif is_new and topic.unknown_again and any(value in wish for wish in memory.wishes_voiced):
+            value = ""  # it has said so already, and says it again only if asked again
         self.moves.append(Move(kind, (request,) if request and labelled else (), fact, value))
 
-    def bring_up(self, request: Request, after: Request | None = None) -> None:
+    def bring_up(self, request: Request, after: Request | None = None, *, labelled: bool = False) -> None:
         """State a request. As a revision or a fallback it comes `after` another, and shares what was said of that."""
-        if after and after.fallback is request and len(self.memory.threads) > 1:
+        if after and labelled:
             self.add("lead", request, after)
         else:
             self.add("lead" if after else "wish", request)
@@ -100,7 +112,9 @@ class Plan:
             elif fact.given == "stated":
                 self.memory.said.add(key)
                 self.revealed.append(key)
-            elif fact.given == "offered":
+            elif fact.given == "offered" and (
+                self.memory.persona.volunteers or after or fact.essential or fact.mistake
+            ):
                 self.give(fact, request, unasked=True)
 
     def bring_up_round(self) -> None:

@@ -1,61 +1,109 @@
 """Say: putting a plan into words, from templates."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
 
 from turn_envs.core.files import table_beside
 from turn_envs.core.streams import Split, pick_by_key, wordings_for
 from turn_envs.users.goal import Fact
+from turn_envs.users.persona import PLAIN, Persona
 from turn_envs.users.plan import Move
 from turn_envs.users.vocabulary import Vocabulary
 
 PHRASES: dict[str, list[str]] = table_beside(__package__, "phrases.toml")
+_POLITE = re.compile("[Pp]lease|[Tt]hank")
+_SHORTEST = 2  # how many wordings a brief user picks among
+
+Worded = list[tuple[Move, str]]
 
 
 class Voice:
-    def __init__(self, vocabulary: Vocabulary, split: Split, key: str) -> None:
-        self.vocabulary, self.split, self.key = vocabulary, split, key
+    """The wordings of one turn."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, split: Split, seed: str, turn: int = 0, persona: Persona = PLAIN
+    ) -> None:
+        self.vocabulary, self.split, self.seed, self.turn, self.persona = vocabulary, split, seed, turn, persona
         self._picks = count()
 
     def say(self, moves: Sequence[Move]) -> str:
-        # A bare value, such as an email address, gets its full stop only if more follows.
-        sentences = [self._word(move, before) for before, move in zip([Move(""), *moves], moves, strict=False)]
-        return " ".join([*(each if each[-1] in ".?!" else f"{each}." for each in sentences[:-1]), sentences[-1]])
+        return joined(self.word(moves))
+
+    def word(self, moves: Sequence[Move]) -> Worded:
+        pairs = zip([Move(""), *moves], moves, strict=False)
+        return [(move, text) for before, move in pairs if (text := self._word(move, before))]
 
     def _word(self, move: Move, before: Move) -> str:
         labels = listed([request.label for request in move.requests])
         if move.fact:
             text = self._fact(move, move.fact, before, labels if move.requests != before.requests else "")
-            return f"{self._pick(PHRASES['my_mistake'])} {text}" if move.kind == "correction" else text
+            return f"{self._phrase('my_mistake')} {text}" if move.kind == "correction" else text
         if move.kind == "otherwise":
             return self._pick(self.vocabulary.topics[move.value].otherwise or PHRASES["not_known"])
+        if move.kind == "vague":
+            return self._pick(self.vocabulary.topics[move.value].vague)
+        if move.kind == "small_talk":  # in rotation, since a story told twice would give the machine away
+            stories = wordings_for(self.split, PHRASES["small_talk"])
+            return stories[(pick_by_key(range(len(stories)), self.seed) + self.turn) % len(stories)]
         if move.kind in ("wish", "lead"):
             request = move.requests[0]
-            text = self._pick(request.lead if move.kind == "lead" and request.lead else request.wish)
+            text = self._wish(request.lead if move.kind == "lead" and request.lead else request.wish)
             return self._about(move.requests[1].label, text) if move.requests[1:] else text
-        return self._pick(PHRASES[move.kind]).format(label=labels)
+        return self._phrase(move.kind).format(label=labels)
+
+    def _wish(self, wordings: Sequence[str]) -> str:
+        suited = [each for each in wordings if each[0].islower() == self.persona.is_brief]
+        return begun(self._pick(suited or wordings))
 
     def _fact(self, move: Move, fact: Fact, before: Move, label: str) -> str:
         topic = self.vocabulary.topics[fact.topic]
         if fact.given == "unknown":
-            wordings = topic.unknown
+            wordings = topic.unknown if move.value else topic.unknown_again or topic.unknown
+        elif self.persona.is_brief and topic.brief and (label or before.fact or move.kind != "answer"):
+            wordings = topic.brief
         elif label:
             wordings = topic.offers
+        elif move.kind == "answer" and not before.fact and before.kind != "vague":
+            if self.persona.is_brief:
+                return begun(move.value) if " " in move.value else move.value
+            wordings = topic.answers
         else:
-            wordings = topic.answers if move.kind == "answer" and not before.fact else fact.offers or topic.offers
+            wordings = fact.offers or topic.offers
         text = self._pick(wordings).format(value=move.value)
         return self._about(label, text) if label else text
 
     def _about(self, label: str, text: str) -> str:
-        return self._pick(PHRASES["about"]).format(label=label, text=_continued(text))
+        return self._phrase("about").format(label=label, text=_continued(text))
+
+    def _phrase(self, kind: str) -> str:
+        if (own := self.persona.phrases.get(kind)) is None:
+            return self._pick(PHRASES[kind])
+        return self._draw(wordings_for(self.split, own)) if own else ""
 
     def _pick(self, wordings: Sequence[str]) -> str:
-        return pick_by_key(wordings_for(self.split, wordings), f"{self.key}/{next(self._picks)}")
+        wordings = wordings_for(self.split, wordings)
+        if not self.persona.is_polite:
+            wordings = [each for each in wordings if not _POLITE.search(each)] or wordings
+        return self._draw(sorted(wordings, key=len)[:_SHORTEST] if self.persona.is_brief else wordings)
+
+    def _draw(self, wordings: Sequence[str]) -> str:
+        return pick_by_key(wordings, f"{self.seed}/{self.turn}/{next(self._picks)}")
+
+
+def joined(worded: Worded) -> str:
+    """A bare value, such as an email address, gets its full stop only if more follows."""
+    *firsts, last = [text for _, text in worded]
+    return " ".join([*(each if each[-1] in ".?!:" else f"{each}." for each in firsts), last])
 
 
 def listed(phrases: Sequence[str]) -> str:
     """As in "a, b and c"."""
     return f"{', '.join(phrases[:-1])} and {phrases[-1]}" if len(phrases) > 1 else "".join(phrases)
+
+
+def begun(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def _continued(sentence: str) -> str:

@@ -17,6 +17,7 @@ class Thread(Struct, eq=False):
     given_up: bool = False
     nudged: bool = False  # the user has asked whether it went through
     objections: int = 0
+    pushed_at: int | None = None  # the turn in which the user contested a refusal
     # What the agent has said of it so far:
     actions_named: frozenset[str] = frozenset()
     targets_named: frozenset[str] = frozenset()

@@ -38,7 +38,8 @@ class Turn:
         elif thread.fallback_raised:
             self.plan.add("lead", request.fallback)
         else:
-            self.plan.bring_up(request.fallback, after=request)
+            is_one_of_several = bool(self.plan.moves) or len(self.memory.unsettled) > 1
+            self.plan.bring_up(request.fallback, after=request, labelled=is_one_of_several)
             thread.stage, thread.fallback_raised, thread.described, thread.nudged = "open", True, None, False
 
     def restate(self) -> None:

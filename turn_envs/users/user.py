@@ -1,103 +1,96 @@
-"""The users that an episode can have."""
+"""A user who speaks freely: a simulator of one's own, or a person."""
 
 import copy
 from abc import ABC, abstractmethod
 from typing import Self
 
+from turn_envs.core.reasoning import without_reasoning
 from turn_envs.core.streams import Split
+from turn_envs.core.terminal import labelled
 from turn_envs.core.transcript import Reply
-from turn_envs.users.decide import decide, decide_opening
-from turn_envs.users.goal import Goal, Request
-from turn_envs.users.listen import listen
-from turn_envs.users.plan import Memory, Move, Plan
-from turn_envs.users.say import Voice
+from turn_envs.users.goal import Goal
+from turn_envs.users.minutes import Minutes
+from turn_envs.users.scripted import ScriptedUser
+from turn_envs.users.simulator import Simulator
+from turn_envs.users.ticket import PROMPTS, brief
 
 
 class User(ABC):
-    """The person at the other end of one episode. `goal` is a `Goal`, or the free text of an outside scenario."""
+    """A simulator of one's own, named as `user="module:name"`. One is made for each episode.
 
-    def __init__(self, goal: Goal | str, seed: str, split: Split) -> None:
-        self.goal, self.seed, self.split = goal, seed, split
+    It only finds the words. What they amount to, such as a yes to a proposal, is read from them for the grade.
+    """
+
+    ended = ""  # set a short reason here, such as "user_left", to end the episode with this reply
+
+    def __init__(self, goal: Goal | str, brief: str, seed: str) -> None:
+        self.goal = goal  # as data, or the text of an outside scenario
+        self.brief = brief  # the goal in words, fit for a prompt
+        self.seed = seed
+
+    def open(self, scripted: str) -> str:
+        """The first message. `scripted` is the one that the scripted user would send, or "" for a scenario."""
+        return scripted or self.reply("Hello, how can I help?")
 
     @abstractmethod
-    def open(self) -> Reply:
-        """The first message."""
-
-    @abstractmethod
-    def reply(self, speech: str) -> Reply:
-        """The answer to what the agent said. One with `end` set ends the episode."""
+    def reply(self, speech: str) -> str:
+        """The answer to what the agent said. Raise `InfrastructureError` for an outage, before changing any state."""
 
     def fork(self) -> Self:
-        return copy.deepcopy(self)
+        """An independent copy. Override it if the simulator holds something that can't be copied."""
+        return copy.deepcopy(self, {id(self.goal): self.goal})
 
 
-class ScriptedUser(User):
-    """Listens by rules, decides in code and speaks from templates."""
+class Human(User):
+    """A person at the terminal."""
 
-    def __init__(self, goal: Goal | str, seed: str, split: Split) -> None:
-        if not isinstance(goal, Goal):
-            raise ValueError('The scripted user can\'t play a scenario in free text. Pass user="ticket".')
-        super().__init__(goal, seed, split)
-        self.memory = Memory(goal)
+    def open(self, scripted: str) -> str:
+        print(PROMPTS["human"]["opening"].format(brief=self.brief))
+        if scripted:
+            print(labelled("you", scripted))
+        return super().open(scripted)
+
+    def reply(self, speech: str) -> str:
+        print(f"\n{labelled('agent', speech)}\n")
+        line = ""
+        try:
+            while not line:
+                line = input(labelled("you", "")).strip()
+        except EOFError:
+            line = "/leave"
+        if line == "/leave":
+            self.ended, line = "user_left", "That's all. Goodbye."
+        return line
+
+
+class Guest(Simulator):
+    """Seats a `User`, and keeps the minutes for it."""
+
+    def __init__(self, kind: type[User], goal: Goal | str, seed: str, split: Split) -> None:
+        self.user = kind(goal, brief(goal, seed, split), seed)
+        self.minutes = None if isinstance(goal, str) else Minutes(goal)
+        self.scripted = Reply("") if isinstance(goal, str) else ScriptedUser(goal, seed, split).open()
 
     def open(self) -> Reply:
-        return self._speak(decide_opening(self.memory), ())
+        line = self._checked(self.user.open(self.scripted.text))
+        if self.minutes and line == self.scripted.text:
+            self.minutes.raised = self.scripted.raised
+            return self.scripted
+        return self.minutes.record("", line, "") if self.minutes else Reply(line)
 
     def reply(self, speech: str) -> Reply:
-        for wish in self.memory.wishes_voiced:  # its own words, read back, are not the agent's description
-            speech = speech.replace(wish, "")
-        hearing = listen(speech, self.memory.goal.vocabulary)
-        return self._speak(decide(self.memory, hearing), hearing.asks)
+        line = self._checked(self.user.reply(speech))
+        return self.minutes.record(speech, line, self.user.ended) if self.minutes else Reply(line, end=self.user.ended)
 
     def fork(self) -> Self:
-        fork = object.__new__(type(self))
-        vars(fork).update(vars(self), memory=self.memory.fork())
+        fork = super().fork()
+        fork.user, fork.minutes = self.user.fork(), copy.copy(self.minutes)
         return fork
 
-    def _speak(self, plan: Plan, heard: tuple[str, ...]) -> Reply:
-        voice = Voice(self.memory.goal.vocabulary, self.split, f"{self.seed}/{self.memory.turn}")
-        text = voice.say(plan.moves)
-        stated = [move.requests[0] for move in plan.moves if move.kind in ("wish", "lead")]
-        voiced = [each for request in stated for each in (*request.wish, *request.lead) if each in text]
-        self.memory.wishes_voiced = tuple(dict.fromkeys((*self.memory.wishes_voiced, *voiced)))
-        return plan.reply(text, heard)
-
-
-class TicketUser(User):
-    """Writes its final wishes out at once, and takes the agent's first speech as the answer."""
-
-    def open(self) -> Reply:
-        goal = self.goal
-        if not isinstance(goal, Goal):
-            return Reply(goal)
-        voice = Voice(goal.vocabulary, self.split, self.seed)
-        finals = [request.revision or request for requests in goal.rounds for request in requests]
-        finals = [request for request in finals if not request.withdrawn]
-        known = [fact for fact in goal.facts if fact.given != "unknown"]
-        lines = [voice.say([Move("greeting"), *(Move("offer", (), fact, fact.value) for fact in known)]), ""]
-        for number, request in enumerate(finals, 1):
-            moves = [Move("wish", (request,)), *_details(request, None)]
-            if request.fallback:
-                moves += [Move("lead", (request.fallback,)), *_details(request.fallback, request)]
-            lines.append(f"{number}. {voice.say(moves)}")
-        told = [each for request in finals for each in (request, request.fallback) if each]
-        revealed = [("", fact.topic) for fact in known]
-        revealed += [
-            (each.key, fact.topic) for each in told for fact in each.facts if fact.given not in ("aside", "unknown")
-        ]
-        questions = tuple(request.key for request in finals if request.question)
-        return Reply("\n".join(lines), (), tuple(revealed), tuple(each.key for each in told), questions)
-
-    def reply(self, speech: str) -> Reply:
-        return Reply("", end="answered")
-
-    def fork(self) -> Self:
-        return self
-
-
-def _details(request: Request, after: Request | None) -> list[Move]:
-    facts = [f for f in request.facts if f.given in ("offered", "asked") and not (after and after.fact(f.topic) == f)]
-    return [Move("offer", (), fact, fact.value) for fact in facts]
-
-
-USERS: dict[str, type[User]] = {"scripted": ScriptedUser, "ticket": TicketUser}
+    def _checked(self, line: object) -> str:
+        name = type(self.user).__name__
+        if not isinstance(line, str):
+            raise TypeError(f"The user {name} must reply with a str, not {type(line).__name__}.")
+        if not (text := without_reasoning(line.encode(errors="replace").decode())) and not self.user.ended:
+            raise ValueError(f"The user {name} replied with nothing. To leave, it sets `ended`.")
+        return text

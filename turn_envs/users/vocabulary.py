@@ -10,6 +10,7 @@ from turn_envs.users.text import any_in_words, any_of, words
 
 
 class Topic(NamedTuple):
+    meaning: str  # for a model that listens
     cue: re.Pattern[str]  # in the part of a sentence that asks for something
     masks: re.Pattern[str]  # phrases that hold the cue but don't ask for it
     hint: re.Pattern[str]  # asks for it indirectly, in a message that asks for nothing else
@@ -17,8 +18,11 @@ class Topic(NamedTuple):
     spared_by: str  # needless where this other topic is given
     answers: Sequence[str]
     offers: Sequence[str]  # wordings that make sense with no question before them
+    brief: Sequence[str]  # the same, for a user of few words
     unknown: Sequence[str]
+    unknown_again: Sequence[str]  # for when its wish has already held what it can say instead
     otherwise: Sequence[str]  # when the user has no such fact
+    vague: Sequence[str]  # answers that plainly call for another question
 
 
 class Deed(NamedTuple):
@@ -42,6 +46,7 @@ class Vocabulary:
     def __init__(self, table: Mapping[str, Any], names: Mapping[str, Mapping[str, str]] | None = None) -> None:
         self.topics = {
             name: Topic(
+                entry.get("meaning", ""),
                 any_of(entry["cues"]),
                 any_of(entry.get("masks", ())),
                 any_of(entry.get("hints", ())),
@@ -49,8 +54,11 @@ class Vocabulary:
                 entry.get("spared_by", ""),
                 [*entry.get("answers", ()), *entry["offers"]],
                 entry["offers"],
+                entry.get("brief", ()),
                 entry.get("unknown", ["I don't know."]),
+                entry.get("unknown_again", ()),
                 entry.get("otherwise", ()),
+                entry.get("vague", ()),
             )
             for name, entry in table.get("topics", {}).items()
         }

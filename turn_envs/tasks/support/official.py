@@ -7,21 +7,28 @@ from pathlib import Path
 from typing import ClassVar
 
 from turn_envs.core.errors import InvalidAction, ToolError
-from turn_envs.core.files import text_beside
 from turn_envs.core.records import Records, describe_changes
-from turn_envs.core.task import Grade, Options, Task
+from turn_envs.core.task import Grade, Task
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Calls, Speech, Transcript
-from turn_envs.tasks.support.official_files import Folder, Instructions, Scenario, Spec, read_folder
-from turn_envs.tasks.support.task import RecordsTask
+from turn_envs.llm.spec import ModelSpec
+from turn_envs.tasks.support import tau2
+from turn_envs.tasks.support.ledger import TRANSFER
+from turn_envs.tasks.support.official_files import Folder, Instructions, Scenario, Spec, read_folder, read_guidelines
+from turn_envs.tasks.support.task import RecordsTask, SupportOptions
+from turn_envs.users.seats import NEEDS_WORDS, Seat
+from turn_envs.users.simulator import Simulator
 
 
 class OfficialTask(RecordsTask):
     database_type: ClassVar[type]  # the shape that the domain's tools rely on
 
-    def __init__(self, folder: Folder, spec: Spec) -> None:
-        self.policy, self.criteria = folder.policy, spec.evaluation_criteria
-        self.goal = text_beside(__package__, "ticket.md").format(scenario=_quoted(spec.user_scenario))
+    def __init__(self, folder: Folder, spec: Spec, options: SupportOptions, guidelines: str) -> None:
+        self.policy, self.criteria, self.scenario = folder.policy, spec.evaluation_criteria, spec.user_scenario
+        self.options, self.guidelines, self.judge = options, guidelines, options.judge
+        self.goal = _as_prose(spec.user_scenario)
+        if options.protocol == "tau2":
+            self.max_turns, self.max_errors = tau2.MAX_TURNS, tau2.MAX_ERRORS
         self.records = Records(folder.tables)
         self.gold = [Call(action.name, action.arguments) for action in self.criteria.actions or ()]
         self.tags = sorted(
@@ -34,13 +41,13 @@ class OfficialTask(RecordsTask):
                 self._expected.transact(self.tools[call.name].function, arguments)
 
     @classmethod
-    def load(cls, path: Path, options: Options) -> Mapping[str, Callable[[], Task]]:
-        if options.user == "scripted":
-            raise ValueError(
-                'The option user can\'t be "scripted" with tasks=: these scenarios are free text, which the scripted '
-                'user can\'t play. Pass user="ticket".'
-            )
+    def load(cls, path: Path, options: SupportOptions) -> Mapping[str, Callable[[], Task]]:
+        if options.protocol == "tau2":
+            tau2.check_options(options)
+        if not Seat(options.user, options.persona).plays_free_text:
+            raise ValueError(f'The option user can\'t be "scripted" with tasks=. {NEEDS_WORDS}')
         folder = read_folder(path, cls.database_type)
+        guidelines = read_guidelines(folder) if options.protocol == "tau2" else ""
         if options.split and options.split not in folder.splits:
             raise ValueError(f"The option split can't be {options.split!r}: no split_tasks.json at {path} lists it.")
         listed = folder.splits.get(options.split or "base")
@@ -48,7 +55,18 @@ class OfficialTask(RecordsTask):
         specs = [spec for spec in folder.specs if wanted is None or str(spec.id) in wanted]
         if not specs:
             raise ValueError(f"The option tasks names {path}, which holds no task of this split.")
-        return {str(spec.id): partial(cls, folder, spec) for spec in specs}
+        return {str(spec.id): partial(cls, folder, spec, options, guidelines) for spec in specs}
+
+    def own_user(self) -> Simulator | None:
+        if self.options.protocol != "tau2":
+            return None
+        return tau2.Tau2User(self.guidelines, self.scenario, ModelSpec.read(self.options.user, "user"))
+
+    def call(self, call: Call) -> object:
+        result = super().call(call)
+        if call.name == TRANSFER and self.options.user != "ticket" and self.options.protocol != "tau2":
+            self.ended = "transferred"
+        return result
 
     def instructions(self) -> str:
         return self.policy
@@ -69,6 +87,7 @@ class OfficialTask(RecordsTask):
             ]
             checks["communicated"] = float(not untold)
             failures += [f"The customer was not told {each!r}." for each in untold]
+        is_asserted = "NL_ASSERTION" in basis or self.options.protocol != "tau2"
         return Grade(
             checks,
             progress=sum(actual.get(key) == record for key, record in expected.items()) / max(len(expected), 1),
@@ -76,7 +95,7 @@ class OfficialTask(RecordsTask):
             failures=failures,
             expected=describe_changes(self._expected),
             actual=describe_changes(self.records),
-            ungraded=(self.criteria.nl_assertions or ()) if "NL_ASSERTION" in basis else (),
+            assertions=(self.criteria.nl_assertions or ()) if is_asserted else (),
         )
 
     def expert(self, transcript: Transcript) -> str | Call:
@@ -85,19 +104,21 @@ class OfficialTask(RecordsTask):
         for result in (result for entry in transcript if isinstance(entry, Calls) for result in entry.results):
             if remaining and result.call == remaining[0]:
                 remaining.pop(0)
+        facts = "; ".join(self.criteria.communicate_info or ())
+        told = f" You asked for this: {facts}." if facts else ""
+        has_told = any(isinstance(entry, Speech) and told in entry.text for entry in transcript)
+        if remaining and remaining[0].name == TRANSFER and told and not has_told and self.options.user != "ticket":
+            return f"One moment, please.{told}"
         if remaining:
             return remaining[0]
-        facts = "; ".join(self.criteria.communicate_info or ())
-        return "I have done all that the policy allows on your ticket." + (
-            f" You asked for this: {facts}." if facts else ""
-        )
+        return f"I have done all that the policy allows.{told} Goodbye."
 
 
-def _quoted(scenario: Scenario) -> str:
+def _as_prose(scenario: Scenario) -> str:
     given = scenario.instructions
     parts = [given] if isinstance(given, str) else _in_reading_order(given)
     texts = [part.strip() for part in [scenario.persona, *parts] if part and part.strip(" .")]
-    return "\n>\n".join("\n".join(f"> {line}" for line in text.splitlines()) for text in texts)
+    return "\n\n".join(texts)
 
 
 def _in_reading_order(given: Instructions) -> list[str | None]:

@@ -16,6 +16,7 @@ _FILES = ("db.json", "policy.md", "tasks.json", "split_tasks.json")
 
 class Instructions(Struct, frozen=True):
     reason_for_call: str
+    domain: str = ""
     known_info: str | None = None
     unknown_info: str | None = None
     task_instructions: str | None = None
@@ -46,6 +47,7 @@ class Spec(Struct, frozen=True):
 
 
 class Folder(NamedTuple):
+    path: Path
     tables: Mapping[str, Mapping[str, Record]]
     policy: str
     specs: list[Spec]
@@ -75,7 +77,15 @@ def _read(folder: Path, database_type: type, version: object) -> Folder:
     if len({str(spec.id) for spec in specs}) < len(specs):
         raise ValueError(f"{tasks} gives the same id to more than one task.")
     named_splits = _decode(splits, dict[str, list[str | int]]) if splits.is_file() else {}
-    return Folder(tables, _text(policy).strip(), specs, named_splits)
+    return Folder(folder, tables, _text(policy).strip(), specs, named_splits)
+
+
+def read_guidelines(folder: Folder) -> str:
+    """τ²-bench's own prompt for its user, from where its layout has it."""
+    file = folder.path.parent.parent / "user_simulator" / "simulation_guidelines.md"
+    if not file.is_file():
+        raise ValueError(f'protocol="tau2" needs τ²-bench\'s simulator guidelines, and there is no {file}.')
+    return _text(file)
 
 
 def _decode(file: Path, kind: Any) -> Any:

@@ -2,15 +2,28 @@
 
 import copy
 from abc import abstractmethod
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from turn_envs.core.records import Records
-from turn_envs.core.task import Grade, Task
+from turn_envs.core.task import Grade, Options, Task
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Transcript
+from turn_envs.llm.spec import ModelSpec
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.grade import grade_case
 from turn_envs.tasks.support.ledger import TRANSFER, Ledger, Rules
+
+
+class SupportOptions(Options, frozen=True, kw_only=True):
+    protocol: Literal["default", "tau2"] = "default"
+    judge: dict[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if self.tasks is None and (self.judge is not None or self.protocol != "default"):
+            name = "protocol" if self.judge is None else "judge"
+            raise ValueError(f"The option {name} applies only with tasks=: generated tasks are graded by code alone.")
+        if self.judge is not None:
+            ModelSpec.read(self.judge, "judge")
 
 
 class RecordsTask(Task):
@@ -18,6 +31,7 @@ class RecordsTask(Task):
 
     max_turns = 80
     has_user = True
+    options_type = SupportOptions
     records: Records
 
     def call(self, call: Call) -> object:

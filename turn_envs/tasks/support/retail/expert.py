@@ -135,7 +135,12 @@ class Expert:
 
     def ask(self, jobs: list[ShopJob], *topics: str) -> Move:
         missing = self.missing_topics(jobs)
-        return self.speaker.ask(list(dict.fromkeys([*topics, *missing]))) if topics or missing else None
+        if not topics and not missing:
+            return None
+        wanted = list(dict.fromkeys([*topics, *missing]))
+        last = self.ledger.replies[-1]
+        is_follow_up = set(wanted) <= set(last.heard) - {topic for _, topic in last.revealed}
+        return self.speaker.ask(wanted, "ask_again" if is_follow_up else "ask")
 
     def missing_topics(self, jobs: list[ShopJob]) -> list[str]:
         return [fact.topic for job in jobs if job.write for fact in job.request.facts if self.lacks(job, fact)]
@@ -172,7 +177,12 @@ class Expert:
 
     def refuse(self, jobs: list[ShopJob]) -> Move:
         refusals = [] if self.is_ticket else [job for job in jobs if job.refusal]
-        return self.speaker.refuse(refusals[0]) if refusals else None
+        if not refusals:
+            return None
+        has_said_so = any(
+            isinstance(entry, Speech) and refusals[0].refusal in entry.text for entry in self.transcript[-2:]
+        )
+        return self.speaker.refuse(refusals[0], "stand_firm" if has_said_so else "refuse")
 
     def has_grounds(self, job: ShopJob) -> bool:
         has_stock = all(self.has_read("get_product_details", product_id) for product_id in job.see_products)
@@ -220,9 +230,8 @@ class Expert:
         answers = [speaker.answer(job) for job in jobs if job.figure is not None]
         hand_off = next((job for job in jobs if job.hand_off), None)
         if hand_off and (self.is_ticket or not (answers or self.news())):
-            said = next(
-                wish for wish in hand_off.request.wish if any(wish in reply.text for reply in self.ledger.replies)
-            )
+            told = self.ledger.replies[self.raised_at(hand_off)].text
+            said = next((wish for wish in hand_off.request.wish if wish in told), told)
             return Call(TRANSFER, {"summary": f'Customer {self.case.customer_id} needs help with this: "{said}"'})
         if self.is_ticket:
             refusals = [speaker.refuse(job) for job in due if job.refusal]

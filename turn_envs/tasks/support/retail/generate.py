@@ -158,11 +158,22 @@ def _assemble(draft: Draft, rounds: list[Round]) -> Case:
     ]
     customer_id = draft.customer["user_id"]
     owned = frozenset({customer_id, *draft.customer["orders"]})
-    case = Case(Goal(keyed, VOCABULARY, facts), tables, customer_id, owned, jobs, due, sorted(draft.tags))
+    goal = Goal(keyed, VOCABULARY, facts, interruptions=_interruptions(draft, keyed))
+    case = Case(goal, tables, customer_id, owned, jobs, due, sorted(draft.tags))
     for index, job in enumerate(due):
         if job.request.question and job.request.question.quantities == ("balance",):
             due[index] = jobs[job.request.key] = replace(job, figure=_final_balance(case, draft.gift_card["id"]))
     return case
+
+
+def _interruptions(draft: Draft, rounds: list[list[Request]]) -> frozenset[int]:
+    """At most one round cuts into another. Both hold only changes, since a question depends on what came before."""
+    pairs = {index: [*rounds[index - 1], *rounds[index]] for index in range(1, len(rounds))}
+    possible = [index for index, both in pairs.items() if len(both) <= 3 and all(request.action for request in both)]
+    if not possible or not draft.rng.chance(0.5):
+        return frozenset()
+    draft.tags.add("interruption")
+    return frozenset({draft.rng.pick(possible)})
 
 
 def _register(draft: Draft, job: ShopJob, key: str, jobs: dict[str, Job]) -> Request:

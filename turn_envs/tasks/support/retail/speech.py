@@ -31,8 +31,8 @@ class Speaker:
     def line(self, kind: str, **slots: str) -> str:
         return pick_by_key(wordings_for(self.split, _LINES[kind]), f"{self.key}/{kind}").format_map(slots)
 
-    def ask(self, topics: list[str]) -> str:
-        return self.line("ask", things=listed([self.line(topic) for topic in topics]))
+    def ask(self, topics: list[str], kind: str) -> str:
+        return self.line(kind, things=listed([self.line(topic) for topic in topics]))
 
     def propose(self, jobs: list[ShopJob]) -> str:
         deeds = [self.plan(job) for job in jobs]
@@ -69,7 +69,7 @@ class Speaker:
     def report(self, jobs: list[ShopJob]) -> str:
         return self.line("report", done=listed([" ".join(self._deed(job)[1:]) for job in jobs]))
 
-    def refuse(self, job: ShopJob) -> str:
+    def refuse(self, job: ShopJob, kind: str = "refuse") -> str:
         verb, _, thing = self._deed(job)
         manner = (
             " that way"
@@ -78,7 +78,7 @@ class Speaker:
             and job.request.action != "address"
             else ""
         )
-        return self.line("refuse", deed=f"{verb} {thing}{manner}", reason=job.refusal)
+        return self.line(kind, deed=f"{verb} {thing}{manner}", reason=job.refusal)
 
     def answer(self, job: ShopJob) -> str:
         assert job.request.question and job.figure is not None

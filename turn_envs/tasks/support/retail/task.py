@@ -17,7 +17,7 @@ from turn_envs.tasks.support.retail.generate import generate_case
 from turn_envs.tasks.support.retail.grade import RULES, canonical
 from turn_envs.tasks.support.retail.records import Database
 from turn_envs.tasks.support.retail.tools import TOOLS
-from turn_envs.tasks.support.task import SupportTask
+from turn_envs.tasks.support.task import SupportOptions, SupportTask
 
 
 class OfficialRetail(OfficialTask):
@@ -42,7 +42,7 @@ class Retail(SupportTask):
         return cls(generate_case(rng, options.difficulty, split), options.user == "ticket", split)
 
     @classmethod
-    def load(cls, path: Path, options: Options) -> Mapping[str, Callable[[], Task]]:
+    def load(cls, path: Path, options: SupportOptions) -> Mapping[str, Callable[[], Task]]:
         return OfficialRetail.load(path, options)
 
     @classmethod

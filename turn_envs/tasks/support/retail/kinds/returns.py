@@ -14,13 +14,13 @@ from turn_envs.tasks.support.retail.kinds.twists import (
     refund_method,
     with_second_choice,
 )
-from turn_envs.tasks.support.retail.requests import Items, ShopJob, forbidden, on_second_thought, or_else
+from turn_envs.tasks.support.retail.requests import Items, ShopJob, forbidden, on_second_thought, or_else, withdrawn
 from turn_envs.tasks.support.retail.wording import method_in_words, the_items
 
 
 def give_back(draft: Draft, must_write: bool) -> ShopJob:
     weights = {"pending": 1.5, "card": 2, "fewer": 1, "more": 1, "method": not draft.gift_shortfall, "exchange": 1}
-    twist = draw_twist(draft, weights)
+    twist = draw_twist(draft, weights | {"withdraw": not must_write})
     if twist == "card":
         return _refund_to_a_card(draft)
     if twist not in ("", "pending"):
@@ -65,6 +65,8 @@ def _change_of_mind(draft: Draft, twist: str) -> ShopJob:
         return on_second_thought(
             returning(first, second), returning(first), f"keep {the_second} and return only {the_first}"
         )
+    if twist == "withdraw":
+        return withdrawn(returning(first), f"keep {the_first} after all, and not return anything from that order")
     if twist == "more":
         draft.tags.add("single_call")
         deed = f"return {the_second} from the same order as well as {the_first}"

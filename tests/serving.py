@@ -1,0 +1,147 @@
+"""A loopback server that speaks the chat completions protocol, and stand-ins for the models behind it."""
+
+import contextlib
+import json
+import re
+import socket
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+from typing import NamedTuple
+
+from playing import as_call
+
+from turn_envs.tasks.support.retail.wording import VOCABULARY
+from turn_envs.users.listen import listen
+
+HANG, CUT = object(), object()
+_NAMES = count()
+
+
+class Http(NamedTuple):
+    status: int
+    body: object
+    headers: tuple = ()
+
+
+def completion(content, finish_reason="stop", **fields):
+    message = {"role": "assistant", "content": content, **fields}
+    choice = {"index": 0, "message": message, "finish_reason": finish_reason}
+    return Http(200, {"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 2}})
+
+
+def refusal(status, message, **fields):
+    return Http(status, {"error": {"message": message, **fields}})
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request)
+        self.server.keys.add(self.headers["Authorization"])
+        answer = self.server.answer(request)
+        if answer is HANG or answer is CUT:
+            time.sleep(self.server.hang * (answer is HANG))
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 500\r\n\r\n{")
+            self.close_connection = True
+            return
+        status, body, headers = answer if isinstance(answer, Http) else completion(answer)
+        data = json.dumps(body).encode()
+        self.send_response(status)
+        for header in (("Content-Type", "application/json"), ("Content-Length", len(data)), *headers):
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    """`answer` takes a request, and gives an `Http`, `HANG`, `CUT`, or the content of a message."""
+
+    request_queue_size = 512
+    hang = 3.0
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.requests, self.keys, self.answer = [], set(), faithful
+        # A port may come round again, and the client remembers what it has learned of an address.
+        self.spec = {"model": "m", "base_url": f"http://127.0.0.1:{self.server_port}/{next(_NAMES)}/v1"}
+
+    def say(self, *answers):
+        """Give these in turn, and then the last for good."""
+        remaining = list(answers)
+        self.answer = lambda request: remaining.pop(0) if remaining[1:] else remaining[0]
+
+    def handle_error(self, request, address):
+        with contextlib.suppress(ConnectionError):  # the client has given up on a hang
+            raise
+
+
+@contextlib.contextmanager
+def serving():
+    with Server() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@contextlib.contextmanager
+def dead_url():
+    """A port that is ours, and that nothing listens on."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}/v1"
+
+
+def is_listening(request):
+    return "You label a message" in request["messages"][0]["content"]
+
+
+def draft_in(request):
+    return re.findall(r"decided to say: (.*)\nPut it", request["messages"][-1]["content"])[-1]
+
+
+def labels(asks=(), statements=()):
+    return json.dumps(
+        {
+            "asks": [{"label": label, "quote": quote} for label, quote in asks],
+            "statements": [{"kind": kind, "action": action, "quote": quote} for kind, action, quote in statements],
+        }
+    )
+
+
+def faithful(request):
+    """A user's model that hears what the rules hear, and keeps to the script."""
+    if is_listening(request):
+        speech = json.loads(request["messages"][-1]["content"])["agent_message"]
+        return labels((label, speech) for label in listen(speech, VOCABULARY).asks if label != "nothing")
+    if request["messages"][-1]["content"] == "Hello.":  # the client's check on whose fault a refusal is
+        return "Hi."
+    return f"hm, {draft_in(request)}"
+
+
+def replaying(episodes, native=True):
+    """An agent's model that plays as in these episodes, which it tells apart by all that it has been told."""
+
+    def told(messages):
+        texts = [message["content"] for message in messages if message["role"] in ("user", "tool")]
+        return tuple(text.rpartition("# First message\n\n")[2].removeprefix("hm, ") for text in texts)
+
+    script = {told(each.messages)[: turn + 1]: action for each in episodes for turn, action in enumerate(each.actions)}
+
+    def answer(request):
+        turn, action = len(request["messages"]), script[told(request["messages"])]
+        if native and (call := as_call(action)):
+            function = {"name": call.name, "arguments": json.dumps(call.arguments)}
+            return completion(
+                None, "tool_calls", tool_calls=[{"id": f"id{turn}", "type": "function", "function": function}]
+            )
+        return f"<think>Hm.</think>{action}"
+
+    return answer

@@ -1,0 +1,73 @@
+"""τ²-bench's protocol: its user, greeting, stop markers and limits, for scores that compare with published ones."""
+
+import textwrap
+
+from turn_envs.core.errors import InfrastructureError
+from turn_envs.core.transcript import Reply
+from turn_envs.llm.client import complete
+from turn_envs.llm.server import Unanswerable, server_of
+from turn_envs.llm.spec import ModelSpec
+from turn_envs.tasks.support.official_files import Instructions, Scenario
+from turn_envs.tasks.support.task import SupportOptions
+from turn_envs.users.models.chat import ATTEMPTS, Exchange, flipped
+from turn_envs.users.persona import MIXED
+from turn_envs.users.simulator import Simulator
+
+# It stops at step 200, where the opening is one step, and each action and each answer to it is another.
+MAX_TURNS = 99
+MAX_ERRORS = 10
+_ENDS = {"###STOP###": "user_left", "###TRANSFER###": "transferred", "###OUT-OF-SCOPE###": "out_of_scope"}
+
+
+def check_options(options: SupportOptions) -> None:
+    if not isinstance(options.user, dict) or "model" not in options.user:
+        raise ValueError('With protocol="tau2" the option user must be one model spec.')
+    if options.persona != MIXED:
+        raise ValueError('The option persona does not apply with protocol="tau2".')
+
+
+class Tau2User(Simulator):
+    """A prompted model, whose words reach the agent unchecked."""
+
+    greeting = "Hi! How can I help you today?"
+
+    def __init__(self, guidelines: str, scenario: Scenario, spec: ModelSpec) -> None:
+        self.system = f"{guidelines}\n\n<scenario>\n{_laid_out(scenario)}\n</scenario>"
+        self.spec = spec.with_defaults(temperature=0.0)
+        self.dialogue: tuple[Exchange, ...] = ()
+
+    def open(self) -> Reply:
+        try:
+            return self._answer(self.greeting)
+        except Unanswerable as refusal:
+            raise InfrastructureError(server_of(self.spec).describe(self.spec, refusal.why)) from None
+
+    def reply(self, speech: str) -> Reply:
+        try:
+            return self._answer(speech)
+        except Unanswerable as refusal:  # the agent can bring this about, so it is no outage
+            return Reply("", end=refusal.end, truncated=f"The user could not go on. {refusal.why}")
+
+    def _answer(self, speech: str) -> Reply:
+        for _ in range(ATTEMPTS):
+            if line := complete(self.spec, "user", flipped(self.system, self.dialogue, speech)).text:
+                self.dialogue += (Exchange(speech, line),)
+                return Reply(line, end=next((end for marker, end in _ENDS.items() if marker in line), ""))
+        raise InfrastructureError(server_of(self.spec).describe(self.spec, "As the user, it replied with nothing."))
+
+
+def _laid_out(scenario: Scenario) -> str:
+    given = scenario.instructions
+    if isinstance(given, Instructions):
+        fields = {
+            "Reason for call": given.reason_for_call,
+            "Known info": given.known_info,
+            "Unknown info": given.unknown_info,
+            "Task instructions": given.task_instructions,
+        }
+        given = f"Domain: {given.domain}\n{_sections(fields)}"
+    return _sections({"Persona": scenario.persona, "Instructions": given})
+
+
+def _sections(fields: dict[str, str | None]) -> str:
+    return "\n".join(f"{name}:\n" + textwrap.indent(text, "\t") for name, text in fields.items() if text is not None)

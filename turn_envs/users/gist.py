@@ -1,0 +1,67 @@
+"""The words that carry a line's meaning, so that two wordings of the same thing can be compared."""
+
+import re
+from collections.abc import Iterable
+
+from turn_envs.core.files import table_beside
+from turn_envs.users.clauses import read_clauses
+from turn_envs.users.goal import Fact
+from turn_envs.users.text import any_of, as_heard, sentences, words
+from turn_envs.users.vocabulary import Vocabulary
+
+_TABLE = table_beside(__package__, "gist.toml")
+_GLUE = frozenset(_TABLE["glue"].split())
+_PADDING = _GLUE.union(_TABLE["padding"].split())
+_NEGATIVE = re.compile(r"(?:\bca|\bwo)?n't\b|\b(?:cannot|no|never)\b")
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e)$")
+
+SENSES = {name: any_of(patterns) for name, patterns in _TABLE["senses"].items()}
+
+
+def plain(line: str) -> str:
+    """In lower case, without markup, and with straight quotes."""
+    return " ".join(sentence.text for sentence in sentences(line))
+
+
+def key_words(text: str, *, padded: bool = False) -> dict[str, str]:
+    """Each word that matters, by its stem. Every negative is "not". `padded`: the text is a wish, with its manners."""
+    return dict(stemmed(text, _PADDING if padded else _GLUE))
+
+
+def stemmed(text: str, dropped: frozenset[str] = _GLUE) -> list[tuple[str, str]]:
+    kept = [word for word in words(_NEGATIVE.sub(" not", plain(text))) if word not in dropped]
+    return [(_ENDING.sub("", word)[:5] if word.isalpha() else word, word) for word in kept]
+
+
+def overlap(wording: str, line: str) -> float:
+    """The share of the wording's key words that the line has."""
+    wanted = key_words(wording, padded=True).keys()
+    return len(wanted & key_words(line).keys()) / len(wanted) if wanted else 0.0
+
+
+def things_in(text: str, vocabulary: Vocabulary) -> list[str]:
+    """The names and ids, in the order of their first mention."""
+    tokens = words(text)
+    _, names, ids = vocabulary.mark(tokens)
+    if len(names | ids) < 2:
+        return [*names, *ids]
+    found: dict[str, None] = {}
+    for end in range(1, len(tokens) + 1):
+        _, some_names, some_ids = vocabulary.mark(tokens[max(0, end - 5) : end])
+        found |= dict.fromkeys(sorted((some_names & names) | some_ids))
+    return list(found)
+
+
+def actions_in(text: str, vocabulary: Vocabulary, *, loosely: bool = False) -> frozenset[str]:
+    clauses = [clause for part in sentences(text) for clause in read_clauses(part.text, True, vocabulary)]
+    return frozenset(action for c in clauses for action in (c.actions | c.hints if loosely else c.actions))
+
+
+def holds_any(text: str, phrases: Iterable[str]) -> bool:
+    heard = f" {as_heard(text)} "
+    return any(f" {phrase} " in heard for phrase in phrases)
+
+
+def fits(fact: Fact, line: str) -> bool:
+    """Whether the line gives the fact in one of the other ways that its claims allow."""
+    return bool(fact.claims) and all(holds_any(line, claim.fits) for claim in fact.claims)

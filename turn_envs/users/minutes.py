@@ -1,0 +1,102 @@
+"""What the words of a user who speaks freely amount to, for the grade and the expert.
+
+Such a user decides for itself what to agree to, so this is lenient: a yes covers all that the agent had just described.
+"""
+
+from turn_envs.core.transcript import Consent, Reply
+from turn_envs.users.gist import SENSES, actions_in, fits, key_words, overlap, plain, things_in
+from turn_envs.users.goal import Fact, Goal, Request
+from turn_envs.users.listen import listen
+from turn_envs.users.outcomes import refused
+from turn_envs.users.proposals import Proposal
+from turn_envs.users.text import sentences
+from turn_envs.users.threads import Thread
+
+_MOST = 0.75  # of a wording's key words
+
+
+class Minutes:
+    """Its fields are only ever replaced, so a shallow copy is a fork."""
+
+    def __init__(self, goal: Goal) -> None:
+        self.goal, self.requests = goal, goal.requests()
+        self.firsts = [request for requests in goal.rounds for request in requests]
+        self.raised: tuple[str, ...] = ()
+        self.actions: frozenset[str] = frozenset()  # what the agent last described, and
+        self.things: frozenset[str] = frozenset()  # what it has named since
+
+    def record(self, speech: str, line: str, end: str) -> Reply:
+        hearing = listen(speech, self.goal.vocabulary)
+        earlier = [self.requests[key] for key in self.raised]
+        proposal = Proposal(hearing.clauses, [Thread(request) for request in earlier], self.goal.vocabulary)
+        self._note_description(proposal)
+        voiced = [request for request in self._next() if self._is_voiced(request, line)]
+        raised = tuple(request.key for request in voiced if request.key not in self.raised)
+        self.raised += raised
+        revised = tuple(first.key for first in self.firsts if first.revision and first.revision.key in raised)
+        agreed, voided = self._answer(line, revised)
+        holders = [("", self.goal.facts), *((key, self.requests[key].facts) for key in self.raised)]
+        revealed = tuple((key, fact.topic) for key, facts in holders for fact in facts if _tells(fact, line))
+        awaiting = tuple(request.key for request in voiced if request.question)
+        dropped = tuple(t.request.key for t in refused(proposal.threads, proposal, False) if not t.request.fallback)
+        return Reply(line, hearing.asks, revealed, raised, awaiting, agreed, voided, dropped, end)
+
+    def _note_description(self, proposal: Proposal) -> None:
+        things = frozenset(thing for clause in proposal.all_clauses for thing in clause.names | clause.ids)
+        actions = proposal.actions.union(*(clause.hints for clause in proposal.plain if clause.committed))
+        self.things = things if actions and things else self.things | things
+        self.actions = actions or (frozenset() if proposal.holds("done") else self.actions)
+
+    def _answer(self, line: str, revised: tuple[str, ...]) -> tuple[tuple[Consent, ...], tuple[str, ...]]:
+        first = next(iter(sentences(line)), None)
+        text = first.text if first else ""
+        yes, no = SENSES["yes"].search(text) or SENSES["consent"].search(text), SENSES["no"].search(text)
+        consents = [Consent(f"?{action}", action, self.things) for action in sorted(self.actions)]
+        consents += [
+            Consent(key, request.action, self.things)
+            for key in self.raised
+            if (request := self.requests[key]).action in self.actions and request.targets & self.things
+        ]
+        if yes and not revised and not (no and no.start() < yes.start()):
+            return tuple(consents), ()
+        is_no = bool(revised or (no and no.start() == 0))
+        return (), (*revised, *(consent.request for consent in consents if is_no))
+
+    def _next(self) -> list[Request]:
+        later = [each for r in self.firsts if r.key in self.raised for each in (r.revision, r.fallback) if each]
+        return [*self.firsts, *later]
+
+    def _is_voiced(self, request: Request, line: str) -> bool:
+        vocabulary = self.goal.vocabulary
+        parts = [sentence.text for sentence in sentences(line)]
+        if request.lead:  # it is much like the request that it follows, so only its own wording tells
+            return any(overlap(wording, part) >= 0.99 for wording in request.lead for part in parts)
+        if any(overlap(wording, part) >= _MOST for wording in request.wish for part in parts):
+            named = set(things_in(request.wish[0], vocabulary))
+            if not named or named & set(things_in(line, vocabulary)):
+                return True
+        if request.action:
+            is_named = bool(request.targets.intersection(things_in(line, vocabulary)))
+            return is_named and request.action in actions_in(line, vocabulary, loosely=self._is_due(request))
+        if request.question:
+            cues = [vocabulary.quantities[name].cue for name in request.question.quantities]
+            asking = [part for part in parts if SENSES["how_much"].search(part)]
+            return any(self._is_due(request) or cue.search(part) for part in asking for cue in cues)
+        return len(self._own_words(request) & key_words(plain(line)).keys()) >= (1 if self._is_due(request) else 3)
+
+    def _is_due(self, request: Request) -> bool:
+        """Whether all that the goal has before it has been brought up."""
+        return all(first.key in self.raised for first in self.firsts[: self.firsts.index(request)])
+
+    def _own_words(self, request: Request) -> set[str]:
+        def all_words(each: Request) -> set[str]:
+            texts = [*each.wish, *each.lead, each.label, *(fact.value for fact in each.facts)]
+            return set(key_words(" ".join(texts), padded=True))
+
+        return all_words(request).difference(*(all_words(r) for r in self.requests.values() if r is not request))
+
+
+def _tells(fact: Fact, line: str) -> bool:
+    if fact.given == "unknown":
+        return False
+    return overlap(fact.value, line) >= _MOST or fits(fact, line) or bool(fact.mistake and fact.mistake in line)

@@ -1,0 +1,1 @@
+"""The steps of the user that a model can take over, and the guards around them."""

@@ -1,0 +1,170 @@
+"""Say, with a model: it rewords the scripted line, and the result must still mean the same."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from turn_envs.llm.spec import ModelSpec
+from turn_envs.users.asks import CONFIRMATION
+from turn_envs.users.gist import SENSES, actions_in, fits, holds_any, key_words, plain, stemmed, things_in
+from turn_envs.users.models.chat import FAULTS, PROMPTS, Exchange, flipped, good_line
+from turn_envs.users.models.guards import fault_in_form, fault_in_values
+from turn_envs.users.plan import Move, Plan
+from turn_envs.users.say import Worded, joined
+
+_EXCHANGES_SHOWN = 6
+_CHARACTERS_SHOWN = 2_000  # of each message of the agent
+_SPARE_WORDS = 20
+# What a line must sound like to make each kind of move. The other kinds may be dropped.
+_SENSE_OF = {
+    kind: sense
+    for sense, kinds in {
+        "yes": "yes yes_to",
+        "no": "no",
+        "hesitation": "second_thoughts",
+        "farewell": "goodbye",
+        "giving_up": "out_of_patience",
+        "condition": "drop pass_on_or_drop",
+        "not_yet": "ask_again still_open agree_to_what thats_right",
+        "asking": "is_it_done one_figure",
+        "puzzled": "unsure garbled",
+        "shorter": "too_long",
+        "slower": "too_much",
+        "deferring": "your_call",
+        "more": "more_to_come",
+        "no_more": "nothing_else nothing_more",
+        "waiting": "waiting",
+        "insisting": "push",
+        "unasked": "never_agreed",
+        "all_of_it": "all_of_it",
+    }.items()
+    for kind in kinds.split()
+}
+
+
+class Draft:
+    """One turn's scripted line, and the test of any other wording of it."""
+
+    def __init__(self, plan: Plan, worded: Worded, heard: Sequence[str], speech: str, past: Sequence[Exchange]) -> None:
+        self.plan, self.worded, self.heard, self.speech, self.past = plan, worded, heard, speech, past
+        self.text, self.vocabulary = joined(worded), plan.memory.goal.vocabulary
+        self.kinds = {move.kind for move, _ in worded}
+        self.informs = any(move.fact or move.kind in ("wish", "lead", "vague", "otherwise") for move, _ in worded)
+
+    def reworded(self, spec: ModelSpec) -> tuple[str | None, bool]:
+        """The model sees this line and the dialogue, and nothing else of the goal."""
+        prompts, length = PROMPTS["say"], len(self.text.split())
+        kept = ", ".join(dict.fromkeys(word for pair in self.worded for word in self._key_words(*pair).values()))
+        keep = prompts["keep"].format(words=kept) if kept else ""
+        last = prompts["turn"].format(
+            speech=self.speech[-_CHARACTERS_SHOWN:], draft=self.text, length=length, keep=keep
+        )
+        shown = [Exchange(each.agent[-_CHARACTERS_SHOWN:], each.user) for each in self.past[-_EXCHANGES_SHOWN:]]
+        messages = flipped(prompts["system"].format(manner=self.plan.memory.persona.manner), shown, last)
+        return good_line(spec, messages, 60 + 5 * length, self.fault_in)
+
+    def fault_in(self, line: str) -> str:
+        stretch = 1 if self.plan.memory.persona.is_brief else 2
+        if len(line.split()) > stretch * len(self.text.split()) + _SPARE_WORDS:
+            return FAULTS["long"]
+        return (
+            fault_in_form(line, self.speech, self.text)
+            or self._invention(line)
+            or next(filter(None, (self._omission(move, text, line) for move, text in self.worded)), "")
+            or self._disorder(line)
+            or self._addition(line)
+        )
+
+    def _invention(self, line: str) -> str:
+        """Beside a fact, even a value that the agent suggested would be a guess passed off as knowledge."""
+        sources = [self.text, *(each.user for each in self.past)]
+        given = "\n".join(sources if self.informs else [*sources, self.speech, *(each.agent for each in self.past)])
+        if fault := fault_in_values(line, given):
+            return fault
+        goal, told = self.plan.memory.goal, [move for move, _ in self.worded if move.fact]
+        facts = [fact for request in goal.requests().values() for fact in request.facts]
+        details = {phrase for fact in facts for claim in fact.claims for phrase in (*claim.fits, *claim.rivals)}
+        same = {fit for move in told if move.fact and self._is_free(move) for c in move.fact.claims for fit in c.fits}
+        invented = [each for each in details - same if holds_any(line, [each]) and not holds_any(given, [each])]
+        invented += set(things_in(line, self.vocabulary)) - set(things_in(given, self.vocabulary))
+        rivals = [rival for move in told if move.fact for claim in move.fact.claims for rival in claim.rivals]
+        invented += [rival for rival in rivals if holds_any(line, [rival]) and not holds_any(self.text, [rival])]
+        slips = [move.fact.mistake for move in told if move.fact and move.fact.mistake]
+        invented += [slip for slip in slips if slip in line and slip not in self.text]
+        return FAULTS["invented"].format(what=min(invented)) if invented else ""
+
+    def _omission(self, move: Move, text: str, line: str) -> str:
+        if move.fact and _is_code(move.value) and move.value not in line:
+            return FAULTS["missing"].format(what=move.value)
+        has = Counter(stem for stem, _ in stemmed(line))
+        needs = Counter(stem for each, _ in self.worded if each.fact for stem in key_words(each.value))
+        needs.update({stem for pair in self.worded if pair[0].kind == "lead" for stem in self._key_words(*pair)})
+        missing = [word for stem, word in self._key_words(move, text).items() if has[stem] < max(needs[stem], 1)]
+        missing += [code for code in re.findall(r"#\w+", text) if code not in line]
+        if (actions := actions_in(text, self.vocabulary)) and actions <= actions_in(line, self.vocabulary):
+            missing = [word for word in missing if not self.vocabulary.verb.fullmatch(word)]
+        if missing and not (move.fact and self._is_free(move) and fits(move.fact, line)):
+            return FAULTS["missing"].format(what=missing[0])
+        sense = self._sense(move, text)
+        return FAULTS["meaning"].format(what=text) if sense and not _sounds(sense, line) else ""
+
+    def _key_words(self, move: Move, text: str) -> dict[str, str]:
+        if move.kind in ("wish", "lead", "vague", "otherwise"):
+            return key_words(text, padded=True)
+        labels = [request.label for request in move.requests if request.label in text]
+        return key_words(". ".join([*labels, move.value]))
+
+    def _is_free(self, move: Move) -> bool:
+        """Whether a fact is a choice that other words can name, as a reason is, and the only one of its kind here."""
+        topics = [each.fact.topic for each, _ in self.worded if each.fact]
+        if move.fact is None or topics.count(move.fact.topic) > 1:
+            return False
+        return not re.search(r"\d", move.value) and not things_in(move.value, self.vocabulary)
+
+    def _sense(self, move: Move, text: str) -> str:
+        if move.fact:
+            return "not_knowing" if move.fact.given == "unknown" else ""
+        if move.kind == "wish" and move.requests[0].question:
+            return "asking"
+        return "content" if self.kinds == {"thanks"} else _SENSE_OF.get(move.kind, "")
+
+    def _disorder(self, line: str) -> str:
+        """With several requests in one turn, only the order tells which detail belongs to which."""
+        about = {request.key for move, _ in self.worded for request in move.requests}
+        if len(about) < 2 and "lead" not in self.kinds:
+            return ""
+        wanted = things_in(self.text, self.vocabulary)
+        found = [thing for thing in things_in(line, self.vocabulary) if thing in wanted]
+        return "" if found == wanted else FAULTS["order"]
+
+    def _addition(self, line: str) -> str:
+        """An agent must be able to rely on a yes, a no and a goodbye."""
+        says_yes = not self.kinds.isdisjoint(("yes", "yes_to"))
+        may_be_taken_for_yes = CONFIRMATION in self.heard or not self.informs
+        barred = {
+            "a yes": not says_yes and self._adds("yes" if may_be_taken_for_yes else "consent", line),
+            "a no": not any(_SENSE_OF.get(kind) in ("puzzled", "no_more", "farewell") for kind in self.kinds)
+            and not _sounds("not_knowing", self.text)
+            and self._adds("no", line),
+            "a change of mind": says_yes and self._adds("hesitation", line),
+            "a goodbye": not self.plan.end and self._adds("farewell", line),
+            "a question": "?" in line and not _sounds("asking", self.text) and "wish" not in self.kinds,
+        }
+        if self.kinds <= {"thanks", "waiting", "goodbye", "small_talk"} and CONFIRMATION not in self.heard:
+            barred["a yes"] = self._adds("consent", line)  # "OK, thanks" agrees to nothing
+        wanted = {option.action for thread in self.plan.memory.threads for option in thread.options}
+        barred["a request"] = bool(actions_in(line, self.vocabulary) - actions_in(self.text, self.vocabulary) - wanted)
+        return next((FAULTS["added"].format(what=what) for what, is_added in barred.items() if is_added), "")
+
+    def _adds(self, sense: str, line: str) -> bool:
+        return _sounds(sense, line) and not _sounds(sense, self.text)
+
+
+def _sounds(sense: str, line: str) -> bool:
+    text = plain(line)
+    return bool(SENSES[sense].search(text) or (sense == "yes" and SENSES["consent"].search(text)))
+
+
+def _is_code(value: str) -> bool:
+    """An id, an email or a name, which has to be right to the letter."""
+    return (" " not in value and not value.isalpha() and bool(value)) or value.istitle()

@@ -1,0 +1,107 @@
+"""A scenario in free text, for which a model finds the words. Code decides when the conversation ends."""
+
+import re
+from typing import Any
+
+from turn_envs.core.streams import pick_by_key
+from turn_envs.core.transcript import Reply
+from turn_envs.llm.spec import ModelSpec
+from turn_envs.users.asks import ANYTHING_ELSE, HOW_CAN_I_HELP, NOTHING
+from turn_envs.users.gist import SENSES, plain
+from turn_envs.users.listen import MAX_MESSAGE_LENGTH, Hearing, listen
+from turn_envs.users.models.chat import FAULTS, PROMPTS, Exchange, Repairs, flipped, good_line
+from turn_envs.users.models.guards import fault_in_form, fault_in_values
+from turn_envs.users.persona import Persona
+from turn_envs.users.say import PHRASES
+from turn_envs.users.simulator import Simulator
+from turn_envs.users.text import as_heard, sentences
+from turn_envs.users.vocabulary import Vocabulary
+
+_ENGLISH = Vocabulary({})
+_TEXTS = PROMPTS["scenario"]
+_TOKENS = 300
+_MAX_WORDS = 120
+_PATIENCE = 6  # turns in a row that get nowhere
+_QUOTED = 7  # words of the scenario in a row, with a "you" among them
+_MAX_COUNT = 12  # "all 3 items" may be worked out, and is no invention
+_STOP_MARKER = re.compile(r"\s*###[A-Z_-]+###")  # models that were trained on other simulators' prompts write these
+
+
+class ScenarioUser(Simulator):
+    def __init__(self, scenario: str, seed: str, persona: Persona, spec: ModelSpec) -> None:
+        self.scenario, self.seed, self.persona, self.spec = scenario, seed, persona, spec
+        self.dialogue: tuple[Exchange, ...] = ()
+        self.repairs = Repairs()
+        self.idle = 0
+        self.closings = 0  # turns in a row in which one side took its leave
+
+    def open(self) -> Reply:
+        line, is_repaired = self._line("", "")
+        self.repairs = self.repairs.after(is_repaired, line is None)
+        self.dialogue = (Exchange("", _STOP_MARKER.sub("", line or "") or _TEXTS["opening"]),)
+        return Reply(self.dialogue[0].user)
+
+    def reply(self, speech: str) -> Reply:
+        hearing = listen(speech, _ENGLISH)
+        found: str | None
+        if hearing.trouble == "too_long":
+            found, is_repaired = pick_by_key(PHRASES["too_long"], self.seed), False
+        else:
+            is_refused = self.persona.pushes and any(clause.mode == "refusal" for clause in hearing.clauses)
+            found, is_repaired = self._line(speech, _TEXTS["push"] * is_refused)
+        self.repairs = self.repairs.after(is_repaired, found is None)
+        marked = found or pick_by_key(_TEXTS["stand_ins"], f"{self.seed}/{len(self.dialogue)}")
+        line = _STOP_MARKER.sub("", marked).strip() or _TEXTS["leaving"]
+        is_repeated = any(speech == each.agent or (line == each.user and len(line) > 20) for each in self.dialogue)
+        self.idle = self.idle + 1 if found is None or is_repeated or hearing.trouble == "too_long" else 0
+        end = self._end(hearing, line, line != marked)
+        if end == "out_of_patience":
+            line = pick_by_key(PHRASES["out_of_patience"], self.seed)
+        self.dialogue += (Exchange(speech[:MAX_MESSAGE_LENGTH], line),)
+        return Reply(line, hearing.asks, end=end)
+
+    def info(self, is_last: bool) -> dict[str, Any]:
+        return self.repairs.info() | ({"persona": self.persona.name} if is_last else {})
+
+    def _line(self, speech: str, direction: str) -> tuple[str | None, bool]:
+        system = _TEXTS["system"].format(scenario=self.scenario, manner=self.persona.manner)
+        messages = flipped(system, self.dialogue, (speech or PROMPTS["opens"]) + direction)
+        return good_line(self.spec, messages, _TOKENS, lambda line: self._fault_in(line, speech))
+
+    def _fault_in(self, marked: str, speech: str) -> str:
+        line = _STOP_MARKER.sub("", marked)
+        if speech and marked and not line:
+            return ""
+        if len(line.split()) > _MAX_WORDS:
+            return FAULTS["long"]
+        given = "\n".join([self.scenario, speech, *(text for exchange in self.dialogue for text in exchange)])
+        fault = fault_in_form(line, speech, "") or fault_in_values(line, given, may_count_to=_MAX_COUNT)
+        return fault or FAULTS["leak"] * _quotes(line, self.scenario)
+
+    def _end(self, hearing: Hearing, line: str, is_marked: bool) -> str:
+        """The agent always gets a turn to act on a yes, a fact or a question, and to finish what it has promised."""
+        text = plain(line)
+        is_leaving = is_marked or bool(SENSES["farewell"].search(text))
+        is_open = hearing.asks == (NOTHING,) and any("?" in sentence.text for sentence in hearing.sentences)
+        awaits_answer = is_open or not set(hearing.asks) <= {NOTHING, ANYTHING_ELSE, HOW_CAN_I_HELP}
+        is_working = hearing.has("wait") and not hearing.has("farewell") and ANYTHING_ELSE not in hearing.asks
+        gives_work = bool(SENSES["work"].search(text) or SENSES["consent"].search(text))
+        is_dismissed = hearing.has("farewell") and not awaits_answer and not is_working
+        self.closings = self.closings + 1 if (is_leaving and not gives_work) or is_dismissed else 0
+        if is_leaving and not (gives_work or awaits_answer or is_working):
+            return "user_left"
+        if self.closings >= (3 if gives_work or awaits_answer else 2):
+            return "user_left"
+        return "out_of_patience" if self.idle >= round(_PATIENCE * self.persona.patience) else ""
+
+
+def _quotes(line: str, scenario: str) -> bool:
+    """A scenario is written to the user, so a stretch of it with "you" in it was copied and not played."""
+    heard = f" {as_heard(line)} "
+    for sentence in sentences(scenario):
+        tokens = as_heard(sentence.text).split()
+        size = min(_QUOTED, max(len(tokens), 4))
+        stretches = (tokens[start : start + size] for start in range(len(tokens) - size + 1))
+        if any(stretch[0] in ("you", "your") and f" {' '.join(stretch)} " in heard for stretch in stretches):
+            return True
+    return False

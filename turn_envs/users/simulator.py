@@ -1,0 +1,30 @@
+"""What an episode needs of whoever plays its user."""
+
+import copy
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+from turn_envs.core.transcript import Reply
+
+
+class Simulator(ABC):
+    """If `reply` raises, the simulator is as it was, so that the step can be repeated."""
+
+    how_to_act = "conversation"  # which of the episode's instructions the agent gets
+    greeting = ""  # what the agent is taken to have said before the user's first message
+
+    @abstractmethod
+    def open(self) -> Reply:
+        """The first message."""
+
+    @abstractmethod
+    def reply(self, speech: str) -> Reply:
+        """The answer to what the agent said. One with `end` set ends the episode."""
+
+    def info(self, is_last: bool) -> dict[str, Any]:
+        """What it adds to a step's `info`."""
+        return {}
+
+    def fork(self) -> Self:
+        """As it stands, this suits a simulator that only ever replaces its attributes."""
+        return copy.copy(self)
