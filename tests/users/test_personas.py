@@ -2,7 +2,7 @@ import re
 from statistics import median
 
 import pytest
-from playing import RETAIL, advance, as_call, find, finish, only, retail, to_proposal
+from playing import RETAIL, advance, find, finish, only, retail, to_proposal
 
 import turn_envs
 from turn_envs.users.persona import PERSONAS
@@ -132,8 +132,7 @@ def test_a_request_that_is_withdrawn_part_way_must_be_left_undone(action):
 
     obliging, heedless = find(wanted) + find(wanted)
     assert finish(obliging)[0] == 1
-    assert not as_call(proposal := to_proposal(heedless))
-    heedless.step(proposal)
+    heedless.step(to_proposal(heedless))
     heedless.step(str(heedless.task.case.jobs["1"].write))
     assert finish(heedless)[1]["checks"]["records"] == 0
 

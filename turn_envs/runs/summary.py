@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from os.path import commonprefix
 from statistics import fmean
 from typing import Any
 
@@ -12,6 +13,7 @@ from turn_envs.runs import rates
 from turn_envs.runs.played import Played, Setup
 
 _COMMONEST = 8
+_ALIKE = 5  # words
 _PARTICULARS = re.compile(r"(?<=\w\().*(?=\))|(?<= \().*(?=\)$)|[#$]?\b\w*\d(?:[\w.,]*\w)?")
 
 
@@ -62,7 +64,6 @@ def summarize(played: Sequence[Played], setup: Setup, lost_attempts: int = 0, la
     infos = [episode.info for episode in played]
     overall, by_seed = _rate(played), _outcomes(played, lambda episode: episode.seed)
     ks = range(1, max(map(len, by_seed)) + 1)
-    kinds = (dict.fromkeys(_PARTICULARS.sub("…", failure) for failure in info["failures"]) for info in infos)
     return Summary(
         env=played[0].env,
         agent=played[0].agent["name"],
@@ -86,7 +87,7 @@ def summarize(played: Sequence[Played], setup: Setup, lost_attempts: int = 0, la
         by_persona=_breakdown(played, lambda info: [info["persona"]] if "persona" in info else []),
         ends=_commonest(info["end"] for info in infos),
         failed_checks=_commonest(name for info in infos for name, score in info["checks"].items() if score < 1),
-        failures=_commonest((kind for each in kinds for kind in each), _COMMONEST),
+        failures=_failures(infos),
         infrastructure_errors=lost_attempts + sum(episode.outages for episode in played),
         missing_episodes=max(setup.tasks * setup.repeats - len(played), 0),
         last_infrastructure_error=last_error,
@@ -115,5 +116,22 @@ def _breakdown(played: Sequence[Played], labels: Callable[[dict[str, Any]], Iter
     return dict(sorted(found.items(), key=lambda entry: (entry[1].success_rate, -entry[1].episodes, entry[0])))
 
 
-def _commonest(names: Iterable[str], limit: int | None = None) -> dict[str, int]:
-    return dict(Counter(names).most_common(limit))
+def _failures(infos: Sequence[dict[str, Any]]) -> dict[str, int]:
+    """Sentences that begin alike are one kind, which is shown as far as they agree."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    wordings = defaultdict(list)
+    for info in infos:
+        masked = [_PARTICULARS.sub("…", failure).split() for failure in info["failures"]]
+        counts.update(dict.fromkeys((tuple(words[:_ALIKE]) for words in masked), 1))
+        for words in masked:
+            wordings[tuple(words[:_ALIKE])].append(words)
+
+    def shared(sentences: list[list[str]]) -> str:
+        words = commonprefix(sentences)
+        return " ".join(words) + " …" * any(len(each) > len(words) for each in sentences)
+
+    return {shared(wordings[kind]): count for kind, count in counts.most_common(_COMMONEST)}
+
+
+def _commonest(names: Iterable[str]) -> dict[str, int]:
+    return dict(Counter(names).most_common())

@@ -13,6 +13,7 @@ _FIGURE = re.compile(r"\d+(?:\.\d+)?")
 _CODE = re.compile(r"\b(?=\w*\d)(?=\w*[a-z])\w{6,}|\b\w+_\w+")
 _PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\w*")
 _COUNTING_WORDS = re.compile(r"\b(?:one|two)\b(?![ -](?:hundred|thousand|dollar))")
+_STUTTER = re.compile(r"\b([a-z]{4,}(?: [a-z]+){0,3})[,.]? \1\b[,.]? \1\b|(?:\b[a-z]+, ){5}")
 _PARROTED = 6  # words
 
 
@@ -23,6 +24,8 @@ def fault_in_form(line: str, agent_said: str, excused: str) -> str:
     if any(mark not in excused for mark in _MARKUP.findall(line)):
         return FAULTS["markup"]
     text, excused = plain(line), plain(excused)
+    if _STUTTER.search(text) and not _STUTTER.search(excused):
+        return FAULTS["stutter"]
     for sense in ("reasoning", "agent"):
         if any(found[0] not in excused for found in SENSES[sense].finditer(text)):
             return FAULTS[sense]

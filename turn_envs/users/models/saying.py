@@ -15,6 +15,7 @@ from turn_envs.users.say import Worded, joined
 _EXCHANGES_SHOWN = 6
 _CHARACTERS_SHOWN = 2_000  # of each message of the agent
 _SPARE_WORDS = 20
+_SPARE_KEY_WORDS = 7
 # What a line must sound like to make each kind of move. The other kinds may be dropped.
 _SENSE_OF = {
     kind: sense
@@ -65,7 +66,9 @@ class Draft:
 
     def fault_in(self, line: str) -> str:
         stretch = 1 if self.plan.memory.persona.is_brief else 2
-        if len(line.split()) > stretch * len(self.text.split()) + _SPARE_WORDS:
+        length = len(self.text.split())
+        added = key_words(line, padded=True).keys() - key_words(f"{self.text} {self.speech}").keys()
+        if len(line.split()) > stretch * length + _SPARE_WORDS or len(added) > _SPARE_KEY_WORDS + length // 3:
             return FAULTS["long"]
         return (
             fault_in_form(line, self.speech, self.text)
@@ -76,9 +79,9 @@ class Draft:
         )
 
     def _invention(self, line: str) -> str:
-        """Beside a fact, even a value that the agent suggested would be a guess passed off as knowledge."""
-        sources = [self.text, *(each.user for each in self.past)]
-        given = "\n".join(sources if self.informs else [*sources, self.speech, *(each.agent for each in self.past)])
+        """Beside a fact or a wish, even a value from the dialogue would be a guess passed off as knowledge."""
+        said = [] if self.informs else [self.speech, *(text for exchange in self.past for text in exchange)]
+        given = "\n".join([self.text, *said])
         if fault := fault_in_values(line, given):
             return fault
         goal, told = self.plan.memory.goal, [move for move, _ in self.worded if move.fact]
@@ -87,10 +90,6 @@ class Draft:
         same = {fit for move in told if move.fact and self._is_free(move) for c in move.fact.claims for fit in c.fits}
         invented = [each for each in details - same if holds_any(line, [each]) and not holds_any(given, [each])]
         invented += set(things_in(line, self.vocabulary)) - set(things_in(given, self.vocabulary))
-        rivals = [rival for move in told if move.fact for claim in move.fact.claims for rival in claim.rivals]
-        invented += [rival for rival in rivals if holds_any(line, [rival]) and not holds_any(self.text, [rival])]
-        slips = [move.fact.mistake for move in told if move.fact and move.fact.mistake]
-        invented += [slip for slip in slips if slip in line and slip not in self.text]
         return FAULTS["invented"].format(what=min(invented)) if invented else ""
 
     def _omission(self, move: Move, text: str, line: str) -> str:
