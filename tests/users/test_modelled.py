@@ -286,14 +286,15 @@ def test_a_line_that_loses_any_value_is_refused(monkeypatch):
     def reworded(draft, spec):
         for move, _ in draft.worded:
             if move.fact and move.fact.given != "unknown" and move.value in draft.text:
-                checked.append(draft.fault_in(draft.text.replace(move.value, "that", 1)))
+                line = draft.text.replace(move.value, "that")
+                checked.append((line, draft.fault_in(line)))
         return None, False
 
     monkeypatch.setattr(saying.Draft, "reworded", reworded)
     user = {"say": {"model": "m", "base_url": "http://127.0.0.1:1/v1"}}
     turn_envs.run(RETAIL, episodes=60, user=user, concurrency=1)
     assert len(checked) > 100
-    assert checked.count("") == 0
+    assert [line for line, fault in checked if not fault] == []
 
 
 def test_a_change_of_mind_keeps_its_order(server):

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 from statistics import fmean
 from typing import Any
 
@@ -127,7 +127,7 @@ def _failures(infos: Sequence[dict[str, Any]]) -> dict[str, int]:
             wordings[tuple(words[:_ALIKE])].append(words)
 
     def shared(sentences: list[list[str]]) -> str:
-        words = commonprefix(sentences)
+        words = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, zip(*sentences, strict=False))]
         return " ".join(words) + " …" * any(len(each) > len(words) for each in sentences)
 
     return {shared(wordings[kind]): count for kind, count in counts.most_common(_COMMONEST)}

@@ -15,7 +15,7 @@ from turn_envs.users.say import Worded, joined
 _EXCHANGES_SHOWN = 6
 _CHARACTERS_SHOWN = 2_000  # of each message of the agent
 _SPARE_WORDS = 20
-_SPARE_KEY_WORDS = 7
+_SPARE_KEY_WORDS = 6
 # What a line must sound like to make each kind of move. The other kinds may be dropped.
 _SENSE_OF = {
     kind: sense
@@ -105,7 +105,8 @@ class Draft:
         if missing and not (move.fact and self._is_free(move) and fits(move.fact, line)):
             return FAULTS["missing"].format(what=missing[0])
         sense = self._sense(move, text)
-        return FAULTS["meaning"].format(what=text) if sense and not _sounds(sense, line) else ""
+        is_kept = not sense or _sounds(sense, line) or (move.kind == "goodbye" and _sounds("done", line))
+        return "" if is_kept else FAULTS["meaning"].format(what=text)
 
     def _key_words(self, move: Move, text: str) -> dict[str, str]:
         if move.kind in ("wish", "lead", "vague", "otherwise"):
@@ -139,18 +140,18 @@ class Draft:
     def _addition(self, line: str) -> str:
         """An agent must be able to rely on a yes, a no and a goodbye."""
         says_yes = not self.kinds.isdisjoint(("yes", "yes_to"))
-        may_be_taken_for_yes = CONFIRMATION in self.heard or not self.informs
+        senses = {_SENSE_OF.get(kind) for kind in self.kinds}
+        is_idle = senses <= {None, "waiting", "farewell", "condition"} and not self.informs  # "OK" agrees to nothing
+        may_be_taken_for_yes = CONFIRMATION in self.heard or not (self.informs or is_idle)
+        may_deny = _sounds("not_knowing", self.text) or not senses.isdisjoint(("puzzled", "no_more", "farewell"))
+        may_ask = _sounds("asking", self.text) or "not_yet" in senses or not self.kinds.isdisjoint(("wish", "lead"))
         barred = {
             "a yes": not says_yes and self._adds("yes" if may_be_taken_for_yes else "consent", line),
-            "a no": not any(_SENSE_OF.get(kind) in ("puzzled", "no_more", "farewell") for kind in self.kinds)
-            and not _sounds("not_knowing", self.text)
-            and self._adds("no", line),
+            "a no": not may_deny and self._adds("no", line if says_yes else SENSES["harmless"].sub("", plain(line))),
             "a change of mind": says_yes and self._adds("hesitation", line),
             "a goodbye": not self.plan.end and self._adds("farewell", line),
-            "a question": "?" in line and not _sounds("asking", self.text) and "wish" not in self.kinds,
+            "a question": "?" in line and not may_ask,
         }
-        if self.kinds <= {"thanks", "waiting", "goodbye", "small_talk"} and CONFIRMATION not in self.heard:
-            barred["a yes"] = self._adds("consent", line)  # "OK, thanks" agrees to nothing
         wanted = {option.action for thread in self.plan.memory.threads for option in thread.options}
         barred["a request"] = bool(actions_in(line, self.vocabulary) - actions_in(self.text, self.vocabulary) - wanted)
         return next((FAULTS["added"].format(what=what) for what, is_added in barred.items() if is_added), "")
