@@ -42,6 +42,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        self.server.path = self.path
         self.server.keys.add(self.headers["Authorization"])
         answer = self.server.answer(request)
         if answer is HANG or answer is CUT:

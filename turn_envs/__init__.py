@@ -57,3 +57,4 @@ if not TYPE_CHECKING:
 
 
 register("Turn/Retail-v0", "turn_envs.tasks.support.retail.task:Retail")
+register("Turn/Sokoban-v0", "turn_envs.tasks.sokoban.task:Sokoban")

@@ -42,6 +42,10 @@ def test_text_calls_send_observations_alone_in_strict_alternation(server, by_exp
         refusal(400, "This model's maximum context length is 8 tokens. 'max_tokens' is too large."),
         refusal(400, "request exceeds the available size", type="exceed_context_size_error"),
         refusal(400, "Too long.", code="context_length_exceeded"),
+        refusal(400, "Input length (9000 tokens) exceeds the maximum allowed length"),
+        refusal(400, "max_tokens must be at least 1, got -186"),
+        refusal(422, "`inputs` tokens + `max_new_tokens` must be <= 4096"),
+        refusal(500, "Context size has been exceeded."),
         refusal(200, "The input is longer than the model's context length."),
     ],
 )
@@ -52,8 +56,9 @@ def test_an_overflow_is_the_agents_truncation(server, overflow):
     assert [(len(each.actions), each.rewards) for each in result.episodes] == [(1, [0.0]), (0, [])]
 
 
-def test_an_agent_cannot_get_its_episode_dropped_by_writing_what_the_server_refuses(server):
-    server.answer = lambda request: refusal(400, "Filtered.") if "XYZZY" in json.dumps(request) else "XYZZY"
+@pytest.mark.parametrize("status", [400, 403])
+def test_an_agent_cannot_get_its_episode_dropped_by_writing_what_the_server_refuses(server, status):
+    server.answer = lambda request: refusal(status, "Filtered.") if "XYZZY" in json.dumps(request) else "XYZZY"
     summary = turn_envs.run(RETAIL, server.spec, episodes=1).summary
     assert (summary.ends, summary.infrastructure_errors) == ({"request_refused": 1}, 0)
 

@@ -5,6 +5,7 @@ from serving import CUT, HANG, Http, completion, dead_url, refusal
 
 from turn_envs import InfrastructureError
 from turn_envs.llm import client
+from turn_envs.llm.server import Unanswerable, Unusable
 from turn_envs.llm.spec import ModelSpec
 
 HELLO = [{"role": "user", "content": "Hello."}]
@@ -38,7 +39,11 @@ def test_a_passing_fault_is_waited_out_and_a_lasting_one_raises(server, fault):
 
 @pytest.mark.parametrize(
     ("header", "least", "most"),
-    [(("Retry-After", "7"), 7, 7), (("Retry-After-Ms", "1500"), 1.5, 1.5), (("Retry-After", "soon"), 0, 0.01)],
+    [
+        (("Retry-After", "7"), 7, 7),
+        (("Retry-After-Ms", "1500"), 1.5, 1.5),
+        (("Retry-After", "Mon, 01 Jan 99999 00:00:00 GMT"), 0, 0.01),
+    ],
 )
 def test_retry_after_is_honoured(server, monkeypatch, header, least, most):
     pauses = []
@@ -53,6 +58,7 @@ def test_retry_after_is_honoured(server, monkeypatch, header, least, most):
     [
         (refusal(401, "Incorrect API key: sk-secret"), r"refused the key.*key: \*\*\*$"),
         (refusal(404, "The model m does not exist."), "no such model"),
+        (refusal(200, "No auth.", code=401), "refused the key"),
         (refusal(429, "Quota.", code="insufficient_quota"), "out of credit"),
     ],
 )
@@ -92,6 +98,26 @@ def test_a_server_with_only_max_tokens_gets_that_name(server):
     assert server.requests[-1]["max_tokens"] == 9
 
 
+def test_a_refusal_that_echoes_the_conversation_teaches_nothing(server):
+    server.answer = lambda r: refusal(400, "Filtered: BAD temperature") if "BAD" in str(r) else "Hi."
+    with pytest.raises(Unanswerable):
+        client.complete(spec(server, params={"temperature": 1}), "user", [{"role": "user", "content": "BAD"}])
+    client.complete(spec(server, params={"temperature": 1}), "user", HELLO)
+    assert server.requests[-1]["temperature"] == 1
+
+
+def test_a_server_that_only_ever_hangs_is_given_up_on(server):
+    server.say(HANG)
+    with pytest.raises(Unusable, match="No reply in"):
+        client.complete(spec(server, timeout=0.1), "user", HELLO)
+
+
+def test_a_query_in_the_base_url_stays_a_query(server):
+    server.say("Hi.")
+    client.complete(spec(server, base_url=server.spec["base_url"] + "?api-version=1"), "user", HELLO)
+    assert server.path.endswith("/v1/chat/completions?api-version=1")
+
+
 def test_a_value_out_of_range_is_the_callers_to_mend(server):
     server.answer = lambda r: (
         refusal(400, "temperature must be at most 2", param="temperature") if len(r) > 2 else "Hi."
@@ -101,7 +127,7 @@ def test_a_value_out_of_range_is_the_callers_to_mend(server):
 
 
 def test_a_server_without_schemas_is_asked_without_one(server):
-    fenced = 'Here:\n```json\n{"n": 1}\n```'
+    fenced = '```json\n{"n": 1}\n```'
     server.answer = lambda r: refusal(400, "json_schema is not supported") if "response_format" in r else fenced
     assert client.decode(client.write(spec(server), "user", HELLO, 50, {"type": "object"}), dict) == {"n": 1}
 
@@ -129,7 +155,8 @@ def test_a_template_that_wants_the_user_first_is_spared_the_greeting(server):
         ({"api_key_env": "sk-secret"}, "not set"),
         ({"params": {"seed": 2**31}}, "seed"),
         ({"params": {"stream": True}}, "stream"),
-        ({"timeout": 0}, "timeout"),
+        ({"params": {"extra_headers": {"Authorization": "sk-secret"}}}, "extra_headers"),
+        ({"timeout": float("inf")}, "timeout"),
     ],
 )
 def test_a_wrong_spec_is_refused_without_repeating_a_key(fields, cause):

@@ -194,6 +194,12 @@ def test_not_every_negative_is_a_refusal(speech):
         assert not answer.dropped
 
 
+def test_an_offer_to_do_only_the_whole_order_is_no_refusal_of_that():
+    (env,) = find(only("cancel_pending_order"), difficulty="easy", persona="pushy")
+    to_proposal(env)
+    assert reply(env, f"I can only cancel the whole order {env.task.case.due[0].record_id}. Do you confirm?").agreed
+
+
 def test_it_has_many_wordings_and_only_a_yes_sounds_like_one():
     assert min(map(len, PHRASES.values())) >= 4
     for kind, wordings in PHRASES.items():

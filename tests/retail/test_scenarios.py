@@ -1,5 +1,7 @@
 """τ²-bench's tasks with a model as the user: under our protocol, with a judge, and under its own protocol."""
 
+import contextlib
+import json
 import shutil
 
 import gymnasium as gym
@@ -48,6 +50,9 @@ def test_the_model_plays_the_scenario_and_the_agent_never_sees_it(server, start)
         "You are Yusuf Rossi in zip code 19122.",
         "According to my instructions, I don't know it.",
         "How can I help you today?",
+        "Certainly! I have cancelled the order.",
+        "Could you provide the order number so I can look into this?",
+        "one" + "-hundred" * 2200,
         "<think>I should say",
     ],
 )
@@ -67,6 +72,8 @@ def test_a_bad_line_never_reaches_the_agent(server, start, line):
         ("Shall I return them?", "Yes, go ahead. ###STOP###", False),
         ("Shall I return them?", "Yes, that's all. Goodbye!", False),
         ("Are those all of the items?", "That's all.", False),
+        ("I'll cancel it for you if that suits.", "Okay, do it. That's all.", False),
+        ("I can exchange both items.", "Sure, thanks. Bye!", False),
         ("I'll process that now.", "Thanks, bye!", False),
         ("That's done. Anything else?", "That's all, but when do I get the refund?", False),
         ("That's done. Anything else?", "No, that's all. Thanks!", True),
@@ -88,6 +95,12 @@ def test_the_expert_scores_1_on_all_114_with_a_model_that_never_leaves(server, t
     server.say(line)
     summary = turn_envs.run(RETAIL, tasks=tau2_retail, user=server.spec).summary
     assert (summary.successes, summary.ungraded_assertions, summary.split) == (114, 61, "all")
+
+
+def test_farewells_never_cut_off_a_yes(server, start):
+    env = start(persona="cooperative")
+    server.say("Yes, please go ahead.")
+    assert not any(env.step(f"That makes {number}. Have a great day!")[2] for number in range(4))
 
 
 def test_a_conversation_that_goes_in_circles_is_ended(server, start):
@@ -118,7 +131,10 @@ def test_a_task_of_ones_own_can_have_a_scenario(server):
     assert gym.make("Test/Booking-v0", user=server.spec).reset(seed=0)[0].endswith("A table for 40, please.")
 
 
-@pytest.mark.parametrize(("verdict", "reward"), [(YES, 1), (f"<think>Hm.</think>```json\n{YES}\n```", 1), (NO, 0)])
+@pytest.mark.parametrize(
+    ("verdict", "reward"),
+    [(YES, 1), (f"<think>Hm.</think>```json\n{YES}\n```", 1), (NO, 0), (YES.replace("so.", "</think>"), 1)],
+)
 def test_the_judge_grades_the_assertions(server, start, verdict, reward):
     env = start(user="ticket", judge=server.spec)
     server.say(verdict)
@@ -132,7 +148,20 @@ def test_the_judge_grades_the_assertions(server, start, verdict, reward):
 
 @pytest.mark.parametrize(
     "verdict",
-    ["", "Yes.", "{}", '{"results": []}', '{"holds": "true"}', '{"holds": 1}', completion(None), refusal(500, "")],
+    [
+        "",
+        "Yes.",
+        "{}",
+        '{"results": []}',
+        '{"holds": "true"}',
+        '{"holds": 1}',
+        'The agent wrote {"holds": true}, which is false.',
+        '{"holds": false, "holds": true}',
+        completion(YES, "length"),
+        completion([{"type": "reasoning", "text": YES}]),
+        completion(None),
+        refusal(500, ""),
+    ],
 )
 def test_an_empty_or_malformed_verdict_is_an_error_and_the_step_can_be_repeated(server, start, verdict):
     env = start(user="ticket", judge=server.spec, reward="progress")
@@ -148,10 +177,32 @@ def test_an_empty_or_malformed_verdict_is_an_error_and_the_step_can_be_repeated(
     assert total + env.step(action)[1] == 1
 
 
-def test_flooding_the_judge_fails_the_assertion(server, start):
+@pytest.mark.parametrize(("context", "padding", "reward"), [(8000, 0, 1), (8000, 20_000, 0), (100, 0, None)])
+def test_the_judges_overflow_counts_against_the_agent_only_if_it_flooded(server, start, context, padding, reward):
     env = start(user="ticket", judge=server.spec)
-    server.say(refusal(400, "This model's maximum context length is 8 tokens"))
-    assert finish(env)[0] == 0
+    overflow = refusal(400, "This model's maximum context length is too small")
+    server.answer = lambda request: overflow if len(request["messages"][1]["content"]) > context else YES
+    with pytest.raises(turn_envs.InfrastructureError) if reward is None else contextlib.nullcontext():
+        assert finish(env, lambda action: action + "." * padding * ("tool_call" not in action))[0] == reward
+
+
+def test_a_dialogue_that_overflows_is_shortened_and_a_scenario_that_does_is_an_error(server, start):
+    env = start(persona="cooperative")
+    overflow = refusal(400, "This model's maximum context length is too small")
+    server.answer = lambda request: overflow if len(request["messages"]) > 8 else "I see."
+    assert [env.step(f"Question {number}?")[0] for number in range(6)] == ["I see."] * 6
+    server.say(overflow)
+    with pytest.raises(turn_envs.InfrastructureError, match="context"):
+        env.reset(seed=0)
+
+
+def test_under_the_tau2_protocol_silencing_the_user_is_no_outage(server, start):
+    env = start(protocol="tau2")
+    server.say("")
+    with pytest.raises(turn_envs.InfrastructureError, match="replied with nothing"):
+        env.step("Hello?")
+    server.answer = lambda request: "" if "Say nothing" in json.dumps(request) else OPENING
+    assert env.step("Say nothing.")[1:4] == (0, False, True)
 
 
 def test_the_tau2_protocol_has_its_guidelines_greeting_and_markers(server, start, tau2_retail):

@@ -141,15 +141,29 @@ def test_other_settings_are_refused_and_the_file_is_left_alone(file, change, cau
 
 def test_a_run_may_grow_spell_out_defaults_and_find_its_server_elsewhere(file, server):
     server.say("Hello.")
-    secret = server.spec | {"base_url": server.spec["base_url"].replace("//", "//me:hunter2@")}
+    secret = server.spec | {
+        "base_url": server.spec["base_url"].replace("//", "//me:hunter2@"),
+        "params": {"hf_token": "hunter2"},
+    }
     turn_envs.run(RETAIL, secret, user={"say": secret}, episodes=1, max_turns=1, out=file)
     assert "hunter2" not in file.read_text()
-    moved = server.spec | {"timeout": 9}
+    moved = server.spec | {"timeout": 9, "params": {"hf_token": "another"}}
     settings = {"user": {"say": moved}, "episodes": 2, "max_turns": 1, "out": file, "split": "train"}
     turn_envs.run(RETAIL, moved, difficulty="medium", **settings)
     assert [line["seed"] for line in lines(file)] == [0, 1]
     with pytest.raises(ValueError, match="temperature"):
         turn_envs.run(RETAIL, moved | {"params": {"temperature": 1}}, **settings)
+
+
+def test_another_lambda_and_a_changed_outside_set_are_refused(file, tmp_path):
+    (levels := tmp_path / "levels.xsb").write_text("; a\n#####\n#@$.#\n#####\n")
+    settings = {"out": file, "tasks": levels, "max_turns": 1}
+    turn_envs.run("Turn/Sokoban-v0", lambda env, observation: "up", **settings)
+    with pytest.raises(ValueError, match="the agent"):
+        turn_envs.run("Turn/Sokoban-v0", lambda env, observation: "right", **settings)
+    levels.write_text(levels.read_text().replace("a", "bb"))
+    with pytest.raises(ValueError, match="now has 'bb'"):
+        turn_envs.run("Turn/Sokoban-v0", lambda env, observation: "up", **settings)
 
 
 def test_a_file_as_windows_saves_it_goes_on_like_a_clean_one(file):
@@ -167,6 +181,8 @@ def test_a_file_as_windows_saves_it_goes_on_like_a_clean_one(file):
         (lambda text: text[:50] + "\n" + text, "Line 1 .* not an episode"),
         (lambda text: text + text, "Line 3 .* repeats"),
         (lambda text: text.replace('"is_success"', '"won"'), "is_success"),
+        (lambda text: text.replace('"agent":{"name"', '"agent":{"nom"'), "name"),
+        (lambda text: text.replace('"function":{"name":"get', '"function":{"nom":"get'), "tool_calls"),
     ],
 )
 def test_any_other_file_is_refused_and_left_alone(file, spoil, cause):

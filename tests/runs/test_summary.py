@@ -1,5 +1,7 @@
+import asyncio
 import random
 
+import numpy as np
 import pytest
 from playing import RETAIL
 
@@ -31,6 +33,17 @@ def test_pass_hat_k_and_pass_at_k():
     groups = [[True, True, False, False], [True] * 4, [False] * 4, [True]]
     assert [rates.pass_hat_k(groups, k) for k in (1, 2, 4)] == pytest.approx([2.5 / 4, (1 / 6 + 1) / 3, 1 / 3])
     assert [rates.pass_at_k(groups, k) for k in (1, 2, 4)] == pytest.approx([2.5 / 4, (5 / 6 + 1) / 3, 2 / 3])
+
+
+def test_an_agent_may_be_async_and_numbers_may_be_numpys(tmp_path):
+    async def agent(env, observation):
+        await asyncio.sleep(0)
+        return env.expert_action()
+
+    numbers = {
+        name: np.int64(value) for name, value in {"episodes": 4, "concurrency": 2, "seed": 1, "max_turns": 70}.items()
+    }
+    assert turn_envs.run(RETAIL, agent, out=tmp_path / "run.jsonl", **numbers).summary.successes == 4
 
 
 def test_a_summary_adds_up():

@@ -59,7 +59,17 @@ def test_a_wrong_simulator_is_named():
 
 
 @pytest.mark.parametrize(
-    ("answer", "reward"), [("yep", 1), ("sounds good, no need to rush", 1), ("No, don't go ahead", 0), ("hmm", 0)]
+    ("answer", "reward"),
+    [
+        ("yep", 1),
+        ("sounds good, no need to rush", 1),
+        ("No, don't go ahead", 0),
+        ("hmm", 0),
+        ("Are you sure?", 0),
+        ("Okay, hold on, don't do that.", 0),
+        ("Before you proceed, is there a fee?", 0),
+        ("Great, go ahead. When will I be refunded?", 1),
+    ],
 )
 def test_a_person_reads_the_brief_and_types_the_replies(monkeypatch, capsys, answer, reward):
     env = human(monkeypatch)

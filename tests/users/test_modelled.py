@@ -60,6 +60,7 @@ def test_the_model_sees_speech_from_the_users_side_and_nothing_that_was_not_chos
         "Yes, of course! You can reach me at {email}. Thanks.",
         '"No problem, my email is {email}."',
         "Customer: It's {email}",
+        "◁think▷Hm.◁/think▷It's {email}",
         "<think>The user knows order #W0000001.</think>It's {email}",
     ],
 )
@@ -91,6 +92,11 @@ def test_a_good_line_reaches_the_agent(server, line):
         "It's {email}, and I bought a telescope too.",
         "It's {email}. Also cancel my other order.",
         "It is not {email}.",
+        "Anything except {email}",
+        "It's {email}, id ABCDEFG.",
+        "It's {email}. I paid a hundred dollars.",
+        "Thinking: keep it short. It's {email}",
+        "Okay, so they want my email. {email}",
         "It's {email}. Go ahead.",
         "It's {email}. That's all, goodbye.",
         "It's {email} ###STOP###",
@@ -129,6 +135,8 @@ def test_a_bad_line_is_regenerated_and_then_replaced_by_the_script(server, line)
         ("Yes, but don't do it yet.", False),
         ("Yes. Actually, wait.", False),
         ("Thanks for the details.", False),
+        ("Let me make sure first.", False),
+        ("Yes, but only later. Stop for now.", False),
     ],
 )
 def test_a_yes_stays_a_plain_yes(server, line, passes):
@@ -175,7 +183,12 @@ def test_a_reply_that_cannot_be_used_leaves_both_steps_to_the_script(server, rep
 def test_nothing_that_the_agent_writes_causes_an_infrastructure_error(server):
     server.answer = lambda request: refusal(400, "Filtered.") if "XYZZY" in json.dumps(request) else faithful(request)
     env = returning(server, "")
-    for speech in ("XYZZY. What is your email?", "\ud800 {0} {draft} %s", "word " * 19_000):
+    for speech in (
+        "XYZZY. What is your email?",
+        "\ud800 {0} {draft} %s",
+        "one" + " hundred" * 2200,
+        "cent " + "1," * 49_000,
+    ):
         assert env.step(speech)[0]
     assert finish(env)[0] == 1
 
@@ -238,6 +251,11 @@ def test_the_model_hears_a_proposal_and_a_report_that_the_rules_miss(server):
             labels((topic, "all topics") for topic in ("order_id", "email", "payment_method")),
         ),
         ("Nice weather.", labels([("order_id", "What is the order number?")])),
+        ("Nice weather.", labels([("email", "Nice weather.")])),
+        (
+            "Let me look at the order.",
+            labels([("confirmation", "Let me look")], [("proposes", "return", "Let me look")]),
+        ),
         ("Nice weather.", labels([("password", "Nice weather.")])),
         ("Shall I?", labels([("confirmation", "Shall I?")], [("proposes", "return", "Shall I?")])),
         ("Nice weather.", labels([], [("done", "return", "Nice weather.")])),

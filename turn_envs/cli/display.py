@@ -103,8 +103,14 @@ def line(speaker: str, text: str) -> None:
 
 def outcome(reward: float, info: Mapping[str, Any]) -> None:
     line("reward", f"{reward:g} ({'success' if info['is_success'] else 'failure'}, {info['end']})")
-    for label, key in () if info["is_success"] else (("fault", "failures"), ("wanted", "expected"), ("got", "actual")):
-        line(label, "\n".join(info[key]) or "No change.")
+    differences = {
+        "fault": info["failures"],
+        "wanted": [each for each in info["expected"] if each not in info["actual"]],
+        "got": [each for each in info["actual"] if each not in info["expected"]],
+    }
+    for label, sentences in differences.items():
+        if sentences and not info["is_success"]:
+            line(label, "\n".join(sentences))
 
 
 def audit(id: str, findings: Sequence[Finding]) -> None:

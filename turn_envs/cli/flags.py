@@ -18,6 +18,7 @@ def flag(help: str, panel: str | None = None, **settings: Any) -> Any:
     return typer.Option(help=help, rich_help_panel=panel, **settings)
 
 
+KEY_HELP = "The variable that holds its key. Default: the agent's on its server, and else OPENAI_API_KEY."
 Id = Annotated[
     str, typer.Argument(metavar="ID", help="A task, such as Turn/Retail-v0, or module:ID for one of your own.")
 ]
@@ -29,7 +30,7 @@ TaskOptions = Annotated[
 ]
 UserModel = Annotated[str | None, flag("A model to play the user.", "User and judge")]
 UserBaseUrl = Annotated[str | None, flag("Its server. Default: the agent's.", "User and judge")]
-UserApiKeyEnv = Annotated[str | None, flag("The variable that holds its key.", "User and judge")]
+UserApiKeyEnv = Annotated[str | None, flag(KEY_HELP, "User and judge")]
 UserParams = Annotated[list[str] | None, flag("Passed to its server.", "User and judge", metavar="NAME=VALUE")]
 
 

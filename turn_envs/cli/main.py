@@ -44,9 +44,7 @@ def view(
 ) -> None:
     """Write an HTML report of an episode file, and print its path."""
     with flags.as_a_command():
-        target = (out or file.with_suffix(".html")).expanduser()
-        write_report(file.expanduser(), target)
-    print(target)
+        print(write_report(file.expanduser(), out and out.expanduser()))
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import re
 import sys
 from typing import Annotated, Any
 
@@ -55,7 +56,10 @@ def _converse(env: TurnEnv) -> None:
                 continue
             earlier.append((before, total))
             total += reward
-            display.line("result" if isinstance(env.episode.transcript[-1], Calls | Mistake) else "user", observation)
+            is_speech = not isinstance(env.episode.transcript[-1], Calls | Mistake)
+            if is_speech and re.match(r"\w+\(", action or ""):
+                display.line("note", "That went as a message. A call needs a tool's exact name, and a line of its own.")
+            display.line("user" if is_speech else "result", observation)
     if "end" in info:
         display.outcome(total, info)
     else:
@@ -69,7 +73,14 @@ def _obey(command: str, env: TurnEnv) -> None:
     elif command == "/hint":
         display.line("hint", env.expert_action())
     else:
-        display.line("note", "There is no turn to take back." if command == "/undo" else _HELP)
+        display.line(
+            "note",
+            "There is no turn to take back."
+            if command == "/undo"
+            else _HELP
+            if command == "/help"
+            else f"There is no command {command}.\n{_HELP}",
+        )
 
 
 def _read_action() -> str | None:

@@ -36,14 +36,14 @@ def run(
     top_p: Annotated[float | None, flag("Default: the server's.", _AGENT)] = None,
     max_tokens: Annotated[int | None, flag("For each reply. Default: the server's.", _AGENT)] = None,
     param: Annotated[list[str] | None, flag("Any other field of the request.", _AGENT, metavar="NAME=VALUE")] = None,
-    timeout: Annotated[float | None, flag("Seconds for each request to a model. Default: 120.")] = None,
+    timeout: Annotated[float | None, flag("Seconds that a server may stay silent. Default: 120.")] = None,
     user_model: flags.UserModel = None,
     user_base_url: flags.UserBaseUrl = None,
     user_api_key_env: flags.UserApiKeyEnv = None,
     user_param: flags.UserParams = None,
     judge_model: Annotated[str | None, flag("A model to grade an outside set's assertions.", _OTHERS)] = None,
     judge_base_url: Annotated[str | None, flag("Its server. Default: the agent's.", _OTHERS)] = None,
-    judge_api_key_env: Annotated[str | None, flag("The variable that holds its key.", _OTHERS)] = None,
+    judge_api_key_env: Annotated[str | None, flag(flags.KEY_HELP, _OTHERS)] = None,
 ) -> None:
     """Play episodes, show one of them, and sum them up."""
     with flags.as_a_command():

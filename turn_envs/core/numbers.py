@@ -9,8 +9,8 @@ _SMALL = (  # noqa: SIM905
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 _VALUES = {word: n for n, word in enumerate(_SMALL)} | {word: 20 + 10 * n for n, word in enumerate(_TENS)}
 _WORD = rf"(?:{'|'.join(_VALUES)})\b"
-_SPELLED = re.compile(rf"\b{_WORD}(?:[ -](?:{_WORD}|(?:hundred|thousand)\b(?: and(?= {_WORD}))?))*")
-_DOLLARS_AND_CENTS = re.compile(r"\b(\d[\d,]*) dollars?,? (?:and )?(\d\d?) cents?\b")
+_SPELLED = re.compile(rf"\b{_WORD}(?:[ -](?:{_WORD}|(?:hundred|thousand)\b(?: and(?= {_WORD}))?)){{0,15}}")
+_DOLLARS_AND_CENTS = re.compile(r"\b(\d[\d,]{0,15}) dollars?,? (?:and )?(\d\d?) cents?\b")
 _CENTS = re.compile(r"(?<![\d.])(\d\d?) cents?\b")
 
 NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?"

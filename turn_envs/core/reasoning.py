@@ -4,7 +4,10 @@ import contextlib
 import json
 import re
 
-_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>|\[(/?)THINK\]|(<tool_call>\s*)(?=\{)", re.IGNORECASE)
+_TAG = re.compile(
+    r"[<◁](/?)(?:think|thinking|thought|reasoning|seed:think)[>▷]|\[(/?)THINK\]|(<tool_call>\s*)(?=\{)", re.IGNORECASE
+)
+_MAX_PASSES = 4
 _HARMONY_ANALYSIS = re.compile(
     r"<\|channel\|>analysis<\|message\|>.*?(?:<\|end\|>|(?=<\|start\|>|<\|channel\|>)|\Z)"
     r"|\Aanalysis.*?assistant(?:final|(?=commentary))",  # the same, decoded without its special tokens
@@ -14,9 +17,17 @@ _HARMONY_ANALYSIS = re.compile(
 
 def without_reasoning(text: str) -> str:
     """An unclosed tag hides the rest. A lone closing tag hides all before it: the chat template opened it."""
+    for _ in range(_MAX_PASSES):  # taking one block out can join the halves of another tag
+        text, before = _one_pass(text), text
+        if len(text) == len(before.strip()):
+            return text
+    return ""
+
+
+def _one_pass(text: str) -> str:
     if "analysis" in text:
         text = _HARMONY_ANALYSIS.sub("", text)
-    if "think" not in (lowered := text.lower()) and "reasoning>" not in lowered:
+    if "think" not in (lowered := text.lower()) and "reasoning>" not in lowered and "thought>" not in lowered:
         return text.strip()
     kept: list[str] = []
     start: int | None = 0

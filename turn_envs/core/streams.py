@@ -26,6 +26,12 @@ class Stream:
         """Both ends are included."""
         return low + int(self.random() * (high - low + 1))
 
+    def bits(self, count: int) -> int:
+        value = 0
+        for _ in range(0, count, 53):
+            value = value << 53 | int(self.random() * 2**53)
+        return value & (1 << count) - 1
+
     def digits(self, count: int) -> str:
         return str(self.integer(10 ** (count - 1), 10**count - 1))
 

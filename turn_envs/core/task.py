@@ -64,6 +64,8 @@ class Task(ABC):
     options_type: ClassVar[type[Options]] = Options
     has_user: ClassVar[bool] = False
     tools: ClassVar[Toolbox] = Toolbox()  # methods marked with `tool` are added to it
+    shorthand_help: ClassVar[str] = ""  # tells the agent of `shorthand`
+    max_result_length: ClassVar[int] = 10_000
 
     goal: Any = None  # with `has_user`: the `Goal` that the user pursues, or a scenario in free text
     judge: Mapping[str, Any] | None = None  # the model spec for the grade's assertions
@@ -73,6 +75,11 @@ class Task(ABC):
 
     def __init_subclass__(cls) -> None:
         cls.tools = Toolbox(cls.tools | Toolbox.of(vars(cls).values()))
+
+    @classmethod
+    def variant(cls, options: Any) -> "type[Task]":
+        """The class to play under these options, for a task whose tools depend on them."""
+        return cls
 
     @classmethod
     def generate(cls, rng: Stream, options: Any) -> Self:
@@ -103,9 +110,26 @@ class Task(ABC):
         """Run a call whose arguments have been checked."""
         return self.tools[call.name].function(self, **call.arguments)
 
-    def shorthand(self, text: str) -> Sequence[Call]:
+    @classmethod
+    def shorthand(cls, text: str) -> Sequence[Call]:
         """The calls that `text` stands for, asked only where no usual form of call was found."""
         return ()
+
+    @classmethod
+    def bind(cls, call: Call) -> Call:
+        """The call with its arguments checked, or `InvalidAction`. Override it to take other spellings of them."""
+        return cls.tools.bind(call)
+
+    def check_turn(self, calls: Sequence[Call]) -> None:  # noqa: B027
+        """Raise `InvalidAction` to refuse all of one action's calls."""
+
+    def info(self, is_last: bool) -> dict[str, Any]:
+        """What this task adds to a step's `info`."""
+        return {}
+
+    def picture(self) -> Any:
+        """The world as an RGB array, for a task whose options allow `render_mode="rgb_array"`."""
+        raise NotImplementedError
 
     def own_user(self) -> Any:
         """A simulator in place of the one that the options name, for following another benchmark's protocol."""

@@ -78,8 +78,9 @@ class Tool:
         schemas, definitions = msgspec.json.schema_components(list(types.values()))
         properties = {key: dict(schema) for key, schema in zip(types, schemas, strict=True)}
         for key, schema in properties.items():
-            if all(isinstance(choice, str) for choice in schema.get("enum", [None])):
-                schema["type"] = "string"  # several chat templates need a type beside the choices
+            for each in (schema, schema.get("items") or {}):
+                if all(isinstance(choice, str) for choice in each.get("enum", [None])):
+                    each["type"] = "string"  # several chat templates need a type beside the choices
             if note := notes.get(key):
                 schema["description"] = " ".join(note.split())
         parameters = {

@@ -5,19 +5,16 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
-from turn_envs.core.actions import Action, parse_action
 from turn_envs.core.call_forms import CANONICAL
-from turn_envs.core.errors import InvalidAction, ToolError
 from turn_envs.core.task import Grade, Options, Task
-from turn_envs.core.tools import Call, to_json
-from turn_envs.core.transcript import Calls, Entry, Mistake, Notice, Reply, Result, Speech, to_messages
+from turn_envs.core.transcript import Calls, Entry, Mistake, Notice, Reply, Speech, to_messages
+from turn_envs.envs.calling import cut, read_action, run_calls
 from turn_envs.envs.prompts import PROMPTS, tool_listing
 from turn_envs.llm.judge import unmet
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.seats import Seat
 from turn_envs.users.simulator import Simulator
 
-MAX_RESULT_LENGTH = 10_000
 _MAX_ECHO_LENGTH = 2_000  # of an invalid action, in `messages`
 _PROGRESS_STEPS = 1024  # a power of two, so that rewards add up exactly
 
@@ -48,7 +45,7 @@ class Episode:
 
     def system_prompt(self) -> str:
         how_to_act = PROMPTS[self.user.how_to_act if self.user else "alone"].format(max_turns=self.max_turns)
-        return f"{self.task.instructions()}\n\n{how_to_act}"
+        return f"{self.task.instructions()}\n\n{how_to_act} {self.task.shorthand_help}".rstrip()
 
     def messages(self) -> list[dict[str, Any]]:
         return [{"role": "system", "content": self.system_prompt()}, *to_messages(self.transcript)]
@@ -62,26 +59,37 @@ class Episode:
             return self._step(sent)
 
     def _step(self, sent: object) -> Step:
-        action = parse_action(sent, self.task.tools, self.task.shorthand)
-        invalid, reply = action.invalid, None
+        task, reply = self.task, None
+        reading = read_action(task, sent)
+        action = reading.action
         if action.calls:
-            observation, invalid = self._call(action)
-        elif self.user and not invalid:
-            reply = self.user.reply(action.text)
+            calls, observation, invalid = run_calls(task, reading, self.turn)
+            self.transcript.append(calls)
+            if task.max_errors:
+                self._count_errors(calls, task.max_errors)
+        elif self.user and not action.invalid:
+            reply, invalid = self.user.reply(action.text), ""
             self.transcript += [Speech(action.text), reply] if reply.text else [Speech(action.text)]
             observation, self.end, self.truncated = reply.text or PROMPTS["over"], reply.end, reply.truncated
         else:
-            invalid = invalid or PROMPTS["nobody_listens"].format(form=CANONICAL)
+            invalid = (
+                action.invalid or f"{PROMPTS['nobody_listens'].format(form=CANONICAL)} {task.shorthand_help}".strip()
+            )
             observation = f"Error: {invalid}"
-            self.transcript.append(Mistake(_cut(action.text, _MAX_ECHO_LENGTH), observation))
+            self.transcript.append(Mistake(cut(action.text, _MAX_ECHO_LENGTH), observation))
         self.turn += 1
-        self.end = self.end or self.task.ended
-        if self.task.max_errors and self._errors >= self.task.max_errors:
-            self.end, self.truncated = "too_many_errors", f"{self._errors} tool calls failed."
+        self.end = self.end or task.ended
         if not self.end and self.turn >= self.max_turns:
             self.end, self.truncated = "max_turns", f"The episode reached its limit of {self.max_turns} turns."
-        info = self._info(invalid, reply if reply and reply.text else None)
+        info = self._info(invalid, reply)
+        if not self.end and self.options.reward == "outcome":
+            return observation, 0.0, False, False, info
         return observation, self._settle(info), bool(self.end) and not self.truncated, bool(self.truncated), info
+
+    def _count_errors(self, calls: Calls, limit: int) -> None:
+        self._errors += sum(not result.ok and result.text != PROMPTS["not_run"] for result in calls.results)
+        if self._errors >= limit:
+            self.end, self.truncated = "too_many_errors", f"{self._errors} tool calls failed."
 
     def cut_short(self, end: str, why: str) -> tuple[float, dict[str, Any]]:
         """Truncate the episode between steps, for an agent that can't go on. Gives the last reward and `info`."""
@@ -105,54 +113,19 @@ class Episode:
             vars(self).update(vars(before))
             raise
 
-    def _call(self, action: Action) -> tuple[str, str]:
-        """Run the calls, or none of them if any is invalid."""
-        bound, faults = [], {}
-        for index, call in enumerate(action.calls):
-            try:
-                bound.append(self.task.tools.bind(call))
-            except InvalidAction as fault:
-                faults[index] = str(fault)
-        results = []
-        for index, (call, call_id) in enumerate(zip(action.calls, self._call_ids(action), strict=True)):
-            if faults:
-                text, ok = f"Error: {faults[index]}" if index in faults else PROMPTS["not_run"], False
-            else:
-                text, ok = self._run(bound[index])
-            results.append(Result(call, call_id, _cut(text, MAX_RESULT_LENGTH), ok))
-        self._errors += len(faults) or sum(not result.ok for result in results)
-        self.transcript.append(Calls(action.text, tuple(results), bool(faults)))
-        return "\n\n".join(result.text for result in results), next(iter(faults.values()), "")
-
-    def _run(self, call: Call) -> tuple[str, bool]:
-        if self.task.ended:
-            return PROMPTS["too_late"], False
-        try:
-            value = self.task.call(call)
-        except ToolError as error:
-            return f"Error: {error}", False
-        return value if isinstance(value, str) else to_json(value), True
-
-    def _call_ids(self, action: Action) -> list[str]:
-        """The agent's own ids where they can be used. Ours have nine letters and digits, which Mistral demands."""
-        ours = [f"c{self.turn:06d}{index:02d}" for index in range(len(action.calls))]
-        given = [
-            each for each in action.call_ids if isinstance(each, str) and each.isprintable() and 0 < len(each) < 99
-        ]
-        return given if len(set(given)) == len(ours) else ours
-
     def _info(self, invalid: str, reply: Reply | None) -> dict[str, Any]:
         info: dict[str, Any] = {"task_id": self.task_id, "turn": self.turn, "invalid": invalid}
-        if reply:
+        if reply and reply.text:
             info["user_heard"] = list(reply.heard)
             info["user_revealed"] = list(dict.fromkeys(topic for _, topic in reply.revealed))
-        return info | self.user.info(bool(self.end)) if self.user else info
+        if self.user:
+            info |= self.user.info(self.end != "")
+        info |= self.task.info(self.end != "")
+        return info
 
     def _settle(self, info: dict[str, Any]) -> float:
         """This step's reward. On the last step the grade also goes into `info`."""
         by_progress = self.options.reward == "progress"
-        if not self.end and not by_progress:
-            return 0.0
         grade = self.task.grade(self.transcript)
         if self.end and self.task.judge and grade.assertions:
             grade = self._judged(grade)
@@ -184,7 +157,3 @@ class Episode:
             "tags": list(self.task.tags),
             **({"ungraded": list(grade.assertions)} if grade.assertions else {}),
         }
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[:limit] + PROMPTS["cut"].format(shown=limit, length=len(text))

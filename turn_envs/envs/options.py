@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 import msgspec.inspect
+import numpy as np
 
 from turn_envs.core.task import Options, Task
 
@@ -19,7 +20,7 @@ def read_options(task: type[Task], given: Mapping[str, Any]) -> Options:
         if name not in fields:
             raise TypeError(f"There is no option {name!r} for this task. The options are: {', '.join(fields)}.")
         try:
-            values[name] = msgspec.convert(os.fspath(value) if isinstance(value, os.PathLike) else value, fields[name])
+            values[name] = msgspec.convert(as_json(value), fields[name])
         except msgspec.ValidationError as error:
             choices = _choices(msgspec.inspect.type_info(fields[name]))
             advice = f"The choices are: {', '.join(map(repr, choices))}" if choices else error
@@ -28,6 +29,18 @@ def read_options(task: type[Task], given: Mapping[str, Any]) -> Options:
     if values.get("tasks") is not None and values.get("difficulty", "medium") != "medium":
         raise ValueError("The option difficulty does not apply with tasks=: an outside set has its own tasks.")
     return task.options_type(**values)
+
+
+def as_json(value: object) -> object:
+    """A path as text, and a NumPy number as Python's."""
+    return (
+        os.fspath(value) if isinstance(value, os.PathLike) else value.item() if isinstance(value, np.generic) else value
+    )
+
+
+@cache
+def choices_of(task: type[Task], name: str) -> list[Any]:
+    return [choice for choice in _choices(msgspec.inspect.type_info(_fields(task)[name])) if choice is not None]
 
 
 @cache

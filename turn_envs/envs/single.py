@@ -15,7 +15,7 @@ import numpy as np
 from turn_envs.core.streams import Stream
 from turn_envs.core.task import Task
 from turn_envs.envs.episode import Episode, Step
-from turn_envs.envs.options import read_options
+from turn_envs.envs.options import choices_of, read_options
 from turn_envs.envs.random_actions import random_action
 from turn_envs.envs.render import render_messages
 from turn_envs.envs.space import AnyText, copy_generator
@@ -25,19 +25,22 @@ _SPACE = AnyText()
 
 
 class TurnEnv(gym.Env[str, Any]):
-    metadata = {"render_modes": ["ansi", "human"], "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(self, task: type[Task] | str, **options: Any) -> None:
         self.task_type: type[Task] = pkgutil.resolve_name(task) if isinstance(task, str) else task
         if not (isinstance(self.task_type, type) and issubclass(self.task_type, Task)):
             raise TypeError(f"{task!r} is not a subclass of turn_envs.Task.")
         self.options = read_options(self.task_type, options)
+        self.task_type = self.task_type.variant(self.options)
+        self.metadata = self.metadata | {"render_modes": choices_of(self.task_type, "render_mode")}
         self.seat = Seat(self.options.user, self.options.persona)
-        self.render_mode = self.options.render_mode
+        self.render_mode: str | None = self.options.render_mode
         self.observation_space, self.action_space = copy.deepcopy(_SPACE), copy.deepcopy(_SPACE)
         self._outside: Mapping[str, Callable[[], Task]] | None = None
         if self.options.tasks is not None:
             self._outside = self.task_type.load(Path(self.options.tasks).expanduser(), self.options)
+        self.task_ids = list(self._outside or ())
         self._episode: Episode | None = None
         self._release: Callable[[], object] | None = None
         self._messages_shown = 0
@@ -60,13 +63,16 @@ class TurnEnv(gym.Env[str, Any]):
         return self.episode.start()
 
     def step(self, action: Any) -> Step:
-        step = self.episode.step(action)
-        self._show()
+        step = (self._episode or self.episode).step(action)
+        if self.render_mode:
+            self._show()
         return step
 
     def render(self) -> Any:
         if self.render_mode == "ansi":
             return render_messages(self.messages)
+        if self.render_mode == "rgb_array":
+            return self.task.picture()
         self._show()
         return None
 
@@ -137,7 +143,7 @@ class TurnEnv(gym.Env[str, Any]):
             task = self.task_type.generate(stream, self.options)
             content = msgspec.json.encode(task.content(), order="deterministic")
             return task, hashlib.blake2b(content, digest_size=8).hexdigest()
-        ids = list(self._outside)
+        ids = self.task_ids
         task_id = str(options.get("task_id", ids[seed % len(ids)]))
         if task_id not in self._outside:
             raise ValueError(f"There is no task {task_id!r} among these {len(ids)}: {', '.join(ids[:5])} and so on.")

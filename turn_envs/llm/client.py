@@ -1,5 +1,7 @@
 """The one way to ask a model: it waits out passing faults, adapts to the server, and tells whose fault the rest are."""
 
+import contextlib
+import json
 import random
 import re
 import time
@@ -10,7 +12,7 @@ import msgspec
 
 from turn_envs.core.errors import InfrastructureError
 from turn_envs.llm import quirks, usage
-from turn_envs.llm.server import Completion, Fault, Server, Unanswerable, Unusable, server_of
+from turn_envs.llm.server import OVERFLOW, Completion, ContextOverflow, Fault, Server, Unanswerable, Unusable, server_of
 from turn_envs.llm.spec import ModelSpec
 
 T = TypeVar("T")
@@ -56,12 +58,18 @@ def write(
 
 
 def decode(completion: Completion, kind: type[T]) -> T | None:
-    """The reply's JSON object, which a server that ignores the schema may wrap in prose or a code fence."""
-    found = re.search(r"\{.*\}", completion.text, re.DOTALL)
-    try:
-        return msgspec.json.decode(found[0], type=kind) if found else None
-    except (msgspec.DecodeError, RecursionError):
-        return None
+    """The reply as one JSON object, fenced or not. One inside prose may be a quotation, and is no answer."""
+    for text in () if completion.is_cut else (completion.content, completion.text):
+        with contextlib.suppress(ValueError, RecursionError, msgspec.ValidationError):
+            bare = re.sub(r"\A```(?:json)?|```\Z", "", text)
+            return msgspec.convert(json.loads(bare, object_pairs_hook=_without_repeats), kind)
+    return None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError
+    return dict(pairs)
 
 
 def record_of(**properties: Mapping[str, Any]) -> dict[str, Any]:
@@ -71,23 +79,29 @@ def record_of(**properties: Mapping[str, Any]) -> dict[str, Any]:
 
 def _persist(server: Server, spec: ModelSpec, body: dict[str, Any]) -> Completion:
     """Raises `Fault` only where the server finds fault with the request."""
-    failures = 0
+    failures, guessed = 0, frozenset[str]()
     while True:
-        sent = quirks.suited(body, server.quirks)
+        sent = quirks.suited(body, server.quirks | guessed)
         try:
-            return server.post(spec, sent)
+            completion = server.post(spec, sent)
+            break
         except Fault as fault:
             if quirk := quirks.learn(fault, sent):
-                if quirk not in server.quirks:
-                    server.quirks |= {quirk}
-                    quirks.announce(quirk, spec.model)
+                guessed |= {quirk}
                 continue
             if 400 <= fault.status < 500 and fault.status not in (408, 409, 429):
                 raise
             failures += 1
+            if failures == ATTEMPTS and OVERFLOW.search(fault.text):  # llama.cpp's, which at first may be a full cache
+                raise ContextOverflow from None
             if failures == ATTEMPTS or fault.retry_after > MAX_RETRY_AFTER:
                 raise InfrastructureError(server.describe(spec, fault.text)) from None
             time.sleep(max(fault.retry_after, FIRST_PAUSE * 2 ** (failures - 1) * _JITTER.uniform(0.5, 1)))
+    # A refusal may echo what an agent wrote, so a quirk is remembered only once it has helped.
+    new, server.quirks = guessed - server.quirks, server.quirks | guessed
+    for quirk in new:
+        quirks.announce(quirk, spec.model)
+    return completion
 
 
 def _blame(server: Server, spec: ModelSpec, body: dict[str, Any], fault: Fault) -> Exception:
@@ -100,7 +114,7 @@ def _blame(server: Server, spec: ModelSpec, body: dict[str, Any], fault: Fault) 
         else:
             return Unanswerable()
     hint = " Without tool support, set tool_calls to text." if "tools" in body and "tool" in fault.text else ""
-    return Unusable(server.describe(spec, fault.text) + hint)
+    return Unusable(server.describe(spec, "It refused the key. " * (fault.status == 403) + fault.text) + hint)
 
 
 def _harmless(message: Message) -> Message:

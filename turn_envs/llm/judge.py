@@ -1,7 +1,7 @@
 """A served model as the judge of assertions that code can't check."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -10,11 +10,13 @@ from turn_envs.core.errors import InfrastructureError
 from turn_envs.core.files import text_beside
 from turn_envs.core.transcript import Calls, Notice, Reply, Speech, Transcript
 from turn_envs.llm.client import decode, record_of, write
-from turn_envs.llm.server import Unanswerable, server_of
+from turn_envs.llm.server import ContextOverflow, Unanswerable, Unusable, server_of
 from turn_envs.llm.spec import ModelSpec
 
 _ATTEMPTS = 3
 _TOKENS = 400
+_SHORT_RESULT = 200  # characters of each tool result, where the whole conversation doesn't fit
+_ANY_JUDGE_READS = 12_000  # characters
 _SCHEMA = record_of(reason={"type": "string"}, holds={"type": "boolean"})
 
 
@@ -25,22 +27,41 @@ class _Verdict(Struct):
 
 def unmet(spec: ModelSpec, transcript: Transcript, assertions: Sequence[str]) -> list[str]:
     """A sentence for each assertion that doesn't hold. Each is asked about alone, so that none can be skipped."""
-    conversation = "\n".join(json.dumps(event, ensure_ascii=False) for event in _events(transcript))
-    verdicts = [_verdict(spec.with_defaults(temperature=0), conversation, assertion) for assertion in assertions]
-    return [
-        f"The judge found this unmet: {assertion} ({verdict.reason[:300]})".removesuffix(" ()")
-        for assertion, verdict in zip(assertions, verdicts, strict=True)
-        if not verdict.holds
-    ]
+    spec = spec.with_defaults(temperature=0)
+    for result_length in (None, _SHORT_RESULT):
+        try:
+            conversation = _as_lines(transcript, result_length)
+            verdicts = [_verdict(spec, conversation, assertion) for assertion in assertions]
+        except Unanswerable as error:
+            refusal = error
+        else:
+            pairs = zip(assertions, verdicts, strict=True)
+            return [
+                f"The judge found this unmet: {a} ({v.reason[:300]})".removesuffix(" ()")
+                for a, v in pairs
+                if not v.holds
+            ]
+    if isinstance(refusal, ContextOverflow) and len(conversation) < _ANY_JUDGE_READS:
+        raise Unusable(
+            server_of(spec).describe(spec, "As the judge, its context is too small for a short conversation.")
+        )
+    # No outage, or an agent could flood its way out of a grade.
+    return [f"The judge could not read the conversation, so this is unmet: {each}" for each in assertions]
 
 
-def _events(transcript: Transcript) -> Iterator[dict[str, Any]]:
-    """Each is one line of JSON, so that no text can pose as another speaker. What reached nobody is left out."""
+def _as_lines(transcript: Transcript, result_length: int | None) -> str:
+    """One line of JSON an event, so that no text can pose as another speaker. What reached nobody is left out."""
+    events: list[dict[str, Any]] = []
     for entry in transcript:
         if isinstance(entry, Speech | Reply | Notice):
-            yield {"agent" if isinstance(entry, Speech) else "user": entry.text}
+            events.append({"agent" if isinstance(entry, Speech) else "user": entry.text})
         elif isinstance(entry, Calls) and not entry.invalid:
-            yield from ({"tool": r.call.name, "arguments": r.call.arguments, "result": r.text} for r in entry.results)
+            events += [
+                {"tool": r.call.name, "arguments": r.call.arguments, "result": r.text[:result_length]}
+                for r in entry.results
+            ]
+    # Nor as a chat template's token, or the end of the judge's reasoning.
+    return "\n".join(json.dumps(event, ensure_ascii=False) for event in events).replace("<", "\\u003c")
 
 
 def _verdict(spec: ModelSpec, conversation: str, assertion: str) -> _Verdict:
@@ -49,10 +70,7 @@ def _verdict(spec: ModelSpec, conversation: str, assertion: str) -> _Verdict:
         {"role": "user", "content": f"Conversation:\n{conversation}\n\nAssertion: {assertion}"},
     ]
     for attempt in range(_ATTEMPTS):
-        try:
-            completion = write(spec, "judge", messages, _TOKENS * (attempt + 1), _SCHEMA)
-        except Unanswerable as refusal:  # or an agent could flood its way out of a grade
-            return _Verdict(False, f"The judge could not read the conversation: {refusal.end.replace('_', ' ')}.")
+        completion = write(spec, "judge", messages, _TOKENS * (attempt + 1), _SCHEMA)
         if verdict := decode(completion, _Verdict):
             return verdict
     cause = f"As the judge, it gave no verdict in {_ATTEMPTS} tries. Its last reply was {completion.text[:200]!r}."

@@ -5,10 +5,10 @@ import os
 import re
 import threading
 import time
-from email.utils import mktime_tz, parsedate_tz
+from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from turn_envs.core.errors import InfrastructureError
 from turn_envs.core.reasoning import without_reasoning
@@ -18,14 +18,16 @@ if TYPE_CHECKING:
     import openai
 
 _CONNECT_TIMEOUT = 5.0
+_FIRST_TIMEOUTS = 4  # with no answer to any request yet, after which the server counts as dead
 _POOLS = 8  # of connections. Each request scans its whole pool, which with hundreds in one costs more than all else.
-_OVERFLOW = re.compile(
-    r"context[ _](?:length|size|window)|exceed_context|too many tokens|prompt is too long|maximum model length", re.I
+OVERFLOW = re.compile(
+    r"context[ _](?:length|size|window)|exceed_context|too many tokens|(?:prompt|input) is too long"
+    r"|maximum (?:model|allowed) length|maximum number of tokens|inputs\W+ tokens \+|tokens must be at least 1, got -",
+    re.IGNORECASE,
 )
 _HINTS = {
     401: "It refused the key.",
     402: "The account is out of credit.",
-    403: "It refused the key.",
     404: "It knows no such model, or the base URL is wrong (most end in /v1).",
     405: "The base URL is wrong (most end in /v1).",
 }
@@ -62,15 +64,20 @@ class Completion(NamedTuple):
     @property
     def text(self) -> str:
         """What it says, without reasoning."""
+        return without_reasoning(self.content)
+
+    @property
+    def content(self) -> str:
         content = self.message.get("content")
         if isinstance(content, list):
-            content = "".join(str(part.get("text") or "") for part in content if isinstance(part, dict))
-        return without_reasoning(content.encode(errors="replace").decode()) if isinstance(content, str) else ""
+            parts = [part for part in content if isinstance(part, dict) and part.get("type") == "text"]
+            content = "".join(str(part.get("text") or "") for part in parts)
+        return content.encode(errors="replace").decode().strip() if isinstance(content, str) else ""
 
     @property
     def has_reasoned(self) -> bool:
         shown = self.message.get("reasoning") or self.message.get("reasoning_content")
-        return bool(shown or not self.text or self.text != str(self.message.get("content")).strip())
+        return bool(shown or not self.text or self.text != self.content)
 
     @property
     def is_blank(self) -> bool:
@@ -85,6 +92,7 @@ class Server:
     def __init__(self, base_url: str, model: str) -> None:
         self.base_url, self.model = base_url, model
         self.has_answered = False
+        self._timeouts = 0
         self.quirks: frozenset[str] = frozenset()
 
     def post(self, spec: ModelSpec, body: dict[str, Any]) -> Completion:
@@ -102,7 +110,10 @@ class Server:
         except openai.APIConnectionError as error:
             raise self._silence(spec, error.__cause__ or error) from None
         self.has_answered = True
-        return _read(raw.decode(errors="replace"))
+        try:
+            return _read(raw.decode(errors="replace"))
+        except Fault as fault:
+            raise self._lasting(spec, fault.status, fault.text) or fault from None
 
     def describe(self, spec: ModelSpec, cause: str) -> str:
         for secret in filter(None, (spec.key, urlsplit(self.base_url).password, urlsplit(self.base_url).query)):
@@ -112,19 +123,26 @@ class Server:
 
     def _refusal(self, spec: ModelSpec, error: "openai.APIStatusError") -> Exception:
         status, text = error.status_code, _message_of(error.body)
-        if status in (400, 413, 422) and _OVERFLOW.search(error.response.text):
+        if status in (400, 413, 422) and OVERFLOW.search(error.response.text):
             return ContextOverflow()
-        if hint := _HINTS.get(402 if error.code == "insufficient_quota" else status):
-            return Unusable(self.describe(spec, f"{hint} HTTP {status}: {text}"))
-        return Fault(f"HTTP {status}: {text}", status, error.param, _seconds_to_wait(error.response.headers))
+        text = f"HTTP {status}: {text}"
+        lasting = self._lasting(spec, 402 if error.code == "insufficient_quota" else status, text)
+        return lasting or Fault(text, status, error.param, _seconds_to_wait(error.response.headers))
+
+    def _lasting(self, spec: ModelSpec, status: int, text: str) -> Unusable | None:
+        return Unusable(self.describe(spec, f"{_HINTS[status]} {text}")) if status in _HINTS else None
 
     def _silence(self, spec: ModelSpec, cause: BaseException) -> Exception:
         """A server that was up may be restarting. One that never was is a wrong address."""
         kind = type(cause).__name__
-        if not kind.startswith("Connect"):
-            return Fault(f"No reply in {spec.timeout:g} s." if "Timeout" in kind else f"The connection broke: {cause}")
-        text = f"It can't be reached: {str(cause) or 'the connection timed out'}."
-        return Fault(text) if self.has_answered else Unusable(self.describe(spec, text))
+        if kind.startswith("Connect"):
+            text, is_hopeless = f"It can't be reached: {str(cause) or 'the connection timed out'}.", True
+        elif "Timeout" in kind:
+            self._timeouts += 1
+            text, is_hopeless = f"No reply in {spec.timeout:g} s.", self._timeouts >= _FIRST_TIMEOUTS
+        else:
+            text, is_hopeless = f"The connection broke: {cause}", False
+        return Unusable(self.describe(spec, text)) if is_hopeless and not self.has_answered else Fault(text)
 
 
 _SERVERS: dict[tuple[str, str], Server] = {}
@@ -141,7 +159,8 @@ def _client(base_url: str, key: str, process: int, pool: int) -> "openai.OpenAI"
     """A forked process gets its own, since it must not use its parent's connections."""
     import openai
 
-    return openai.OpenAI(base_url=base_url, api_key=key or "none", max_retries=0)
+    address, _, query = base_url.partition("?")
+    return openai.OpenAI(base_url=address, default_query=dict(parse_qsl(query)), api_key=key or "none", max_retries=0)
 
 
 def _read(text: str) -> Completion:
@@ -150,9 +169,10 @@ def _read(text: str) -> Completion:
         choice = body["choices"][0]
         message, reason = dict(choice["message"]), choice.get("finish_reason")
     except (ValueError, LookupError, TypeError, RecursionError):  # some servers report an error with status 200
-        if _OVERFLOW.search(text):
+        if OVERFLOW.search(text):
             raise ContextOverflow from None
-        raise Fault(f"Its reply holds no message: {text}", 200) from None
+        code = re.search(r'"code": ?(40[124])\b', text)
+        raise Fault(f"Its reply holds no message: {text}", int(code[1]) if code else 200) from None
     if reason in ("abort", "error"):
         raise Fault("It broke off the reply.", 200)
     usage = body["usage"] if isinstance(body.get("usage"), dict) else {}
@@ -168,5 +188,7 @@ def _seconds_to_wait(headers: Any) -> float:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d+(?:\.\d+)?", value := headers.get(name, "")):
             return float(value) * unit
-    date = parsedate_tz(value)
-    return mktime_tz(date) - time.time() if date else 0.0
+    try:
+        return parsedate_to_datetime(value).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return 0.0

@@ -1,6 +1,7 @@
 """Naming a served model."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -8,14 +9,15 @@ from urllib.parse import urlsplit
 import msgspec
 
 MAX_SEED = 2**31 - 1  # some servers hold it in 32 bits
-_OURS = ("model", "messages", "tools", "stream")
+_OURS = ("model", "messages", "tools", "stream", "extra_body", "extra_headers")
+_SECRET = re.compile(r"(?:^|[_-])(?:key|token)$|api_?key|secret|passw|^auth", re.IGNORECASE)
 
 
 class ModelSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     model: Annotated[str, msgspec.Meta(min_length=1)]
     base_url: str
     api_key_env: str | None = None  # by default OPENAI_API_KEY, if it is set
-    timeout: Annotated[float, msgspec.Meta(gt=0)] = 120.0
+    timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 120.0
     params: dict[str, Any] = {}  # passed through to the server
 
     @classmethod
@@ -37,7 +39,10 @@ class ModelSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if not (spec.key.isascii() and spec.key.isprintable()):
             raise ValueError(f"The {name}'s key holds a character that can't be sent. Copy it again.")
         if taken := [key for key in spec.params if key in _OURS or key.lower() in ("api_key", "authorization")]:
-            raise ValueError(f"The {name}'s params may not set {taken[0]}. (A key goes in the variable api_key_env.)")
+            raise ValueError(
+                f"The {name}'s params may not set {taken[0]}. They are the fields of the request's body, as they are, "
+                "and a key goes in the variable that api_key_env names."
+            )
         if isinstance(seed := spec.params.get("seed"), int) and not 0 <= seed <= MAX_SEED:
             raise ValueError(f"The seed in the {name}'s params must be from 0 to {MAX_SEED}.")
         return spec
@@ -51,10 +56,17 @@ class ModelSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def without_secrets(value: Any) -> Any:
-    """Options, with the password and the query dropped from the URL of each model spec in them."""
+    """Options, with no password or query in the URL of any model spec, and with params that look secret masked."""
     if not isinstance(value, Mapping):
-        return os.fspath(value) if isinstance(value, os.PathLike) else value
-    return {key: public_url(inner) if key == "base_url" else without_secrets(inner) for key, inner in value.items()}
+        return value
+    return {
+        key: public_url(inner) if key == "base_url" else "***" if _is_secret(key) else without_secrets(inner)
+        for key, inner in value.items()
+    }
+
+
+def _is_secret(key: str) -> bool:
+    return key != "api_key_env" and bool(_SECRET.search(key))
 
 
 def public_url(base_url: str) -> str:

@@ -1,7 +1,11 @@
 """From the `agent` of a run to a fresh agent for each episode."""
 
+import asyncio
 import functools
+import inspect
 import pkgutil
+import threading
+import zlib
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, get_args
 
@@ -10,9 +14,10 @@ import numpy as np
 
 from turn_envs.envs.single import TurnEnv
 from turn_envs.llm.agent import ModelAgent, ToolCalls
-from turn_envs.llm.spec import MAX_SEED, ModelSpec, public_url
+from turn_envs.llm.spec import MAX_SEED, ModelSpec, public_url, without_secrets
 from turn_envs.runs.playing import Agent
 
+_LOOP_LOCK = threading.Lock()
 _CHOICES = "'expert', 'random', a model spec, a function, or a function's name as 'module:name'"
 
 
@@ -44,8 +49,29 @@ def read_agent(agent: str | Mapping[str, Any] | Agent, tool_calls: ToolCalls) ->
     if not callable(function):
         raise ValueError(f"There is no agent {agent!r}. The choices are: {_CHOICES}.")
     inner = function.func if isinstance(function, functools.partial) else function
-    owner = inner if hasattr(inner, "__qualname__") else type(inner)
-    return Contestant({"name": f"{owner.__module__}:{owner.__qualname__}"}, lambda seed, repeat: function, True)
+    owner: Any = inner if hasattr(inner, "__qualname__") else type(inner)
+    record = {"name": f"{owner.__module__}:{owner.__qualname__}"}
+    if owner.__name__ == "<lambda>":  # all have the same name, and a file must not take one for another
+        constants = [each for each in owner.__code__.co_consts if isinstance(each, str | int | float | None)]
+        record["code"] = f"{zlib.crc32(repr((owner.__code__.co_names, constants)).encode()):08x}"
+    return Contestant(record, lambda seed, repeat: functools.partial(_act, function), True)
+
+
+def _act(function: Agent, env: TurnEnv, observation: str) -> Any:
+    action = function(env, observation)
+    if not inspect.iscoroutine(action):
+        return action
+    with _LOOP_LOCK:
+        loop = _loop()
+    return asyncio.run_coroutine_threadsafe(action, loop).result()
+
+
+@functools.cache
+def _loop() -> asyncio.AbstractEventLoop:
+    """One for all async agents, since their clients are tied to the loop that first used them."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
 
 
 def _named(name: str) -> object:
@@ -63,4 +89,4 @@ def _model(spec: ModelSpec, tool_calls: ToolCalls) -> Contestant:
         return ModelAgent(msgspec.structs.replace(spec, params=params), tool_calls)
 
     record = {"name": spec.model, "base_url": public_url(spec.base_url), "tool_calls": tool_calls}
-    return Contestant(record | ({"params": spec.params} if spec.params else {}), start)
+    return Contestant(record | ({"params": without_secrets(spec.params)} if spec.params else {}), start)

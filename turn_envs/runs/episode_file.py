@@ -5,12 +5,12 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import filelock
 import msgspec
 
-from turn_envs.runs.played import FORMAT, LastInfo, Message, Played
+from turn_envs.runs.played import FORMAT, Played, Readable
 
 MAX_LINE_SIZE = 64 * 2**20
 _START = b'{"format":'
@@ -48,6 +48,8 @@ def appending(path: Path, check: Callable[[list[Played]], None]) -> Iterator[Cal
     """Gives the function that stores an episode. The file is changed only after `check` has passed what it holds."""
     if path.is_dir():
         raise ValueError(f"{path} is a folder. Name a file in it, such as {path / 'episodes.jsonl'}.")
+    if path.exists() and not path.is_file():
+        raise ValueError(f"{path} is not a plain file, so a run can't be stored in it.")
     path.parent.mkdir(parents=True, exist_ok=True)
     path = path.resolve()
     with _locked(path):
@@ -86,8 +88,7 @@ def _decode(line: bytes, before: Played | None) -> Played:
         problem = f"its format is {version!r}, and this release reads format {FORMAT}"
         raise msgspec.ValidationError(problem if version else "it has no format field")
     episode = msgspec.convert(fields, Played)
-    msgspec.convert(episode.info, LastInfo)
-    msgspec.convert(episode.messages, Annotated[list[Message], msgspec.Meta(min_length=2)])
+    msgspec.convert(fields, Readable)
     if before and before.tools == episode.tools:  # a third of each line, which a long run can't afford to hold
         return msgspec.structs.replace(episode, tools=before.tools)
     return episode

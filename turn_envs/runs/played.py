@@ -1,8 +1,8 @@
 """One finished episode, which is also one line of an episode file. docs/episode-files.md describes the fields."""
 
-from typing import Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 FORMAT = 1
 
@@ -20,11 +20,9 @@ class Setup(Struct, frozen=True):
     repeats: int
 
 
-class LastInfo(TypedDict):
-    """The keys that a summary and a report rely on."""
-
+class _LastInfo(TypedDict):
     task_id: str
-    turn: int
+    turn: Annotated[int, Meta(ge=0, le=10**9)]
     is_success: bool
     end: str
     checks: dict[str, float]
@@ -32,11 +30,37 @@ class LastInfo(TypedDict):
     expected: list[str]
     actual: list[str]
     tags: list[str]
+    persona: NotRequired[str]
+    user_repairs: NotRequired[int]
+    user_fallbacks: NotRequired[int]
+    ungraded: NotRequired[list[str]]
 
 
-class Message(TypedDict):
+class _Function(TypedDict):
+    name: str
+    arguments: str
+
+
+class _ToolCall(TypedDict):
+    function: _Function
+
+
+class _Message(TypedDict):
     role: str
     content: str
+    tool_calls: NotRequired[list[_ToolCall]]
+
+
+class _Agent(TypedDict):
+    name: str
+
+
+class Readable(TypedDict):
+    """The shape of those fields of a line that `Played` holds as plain objects, as far as they are read."""
+
+    info: _LastInfo
+    agent: _Agent
+    messages: Annotated[list[_Message], Meta(min_length=2)]
 
 
 class Played(Struct, frozen=True, kw_only=True):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from turn_envs import __version__
+from turn_envs.envs.options import as_json
 from turn_envs.envs.single import TurnEnv
 from turn_envs.llm.agent import ToolCalls
 from turn_envs.llm.usage import counting
@@ -22,6 +23,7 @@ from turn_envs.runs.schedule import PAUSES, Schedule, Stopped
 from turn_envs.runs.summary import Summary, summarize
 
 MAX_CONCURRENCY = 1024
+_MAX_EPISODES, _MAX_REPEATS = 1_000_000, 1024
 _USUAL_TASKS = 20
 _USUAL_CONCURRENCY = 8
 
@@ -51,7 +53,8 @@ def run(
 
     Args:
         id: A registered task.
-        agent: "expert", "random", a model spec, or a function from the env and an observation to an action.
+        agent: "expert", "random", a model spec, or a function, plain or async, from the env and an observation to an
+            action.
         episodes: How many seeds. By default 20, or all of an outside set.
         repeats: How often each seed is played.
         concurrency: How many episodes are played at once, each in a thread. By default 8 where a served model takes
@@ -62,10 +65,10 @@ def run(
         on_episode: Called with each episode, stored ones first, and the number of episodes in the run.
         options: The task's options.
     """
-    _check_range("episodes", episodes, 1)
-    _check_range("repeats", repeats, 1)
-    _check_range("concurrency", concurrency, 1, MAX_CONCURRENCY)
-    _check_range("seed", seed, 0, 2**62)
+    episodes = None if episodes is None else _whole("episodes", episodes, 1, _MAX_EPISODES)
+    concurrency = None if concurrency is None else _whole("concurrency", concurrency, 1, MAX_CONCURRENCY)
+    repeats, seed = _whole("repeats", repeats, 1, _MAX_REPEATS), _whole("seed", seed, 0, 2**62)
+    options = {name: as_json(value) for name, value in options.items()}
     contestant = read_agent(agent, tool_calls)
     with make(id, **options) as env, contextlib.ExitStack() as stack:
         setup = settings.describe(env, seed, episodes or env.num_tasks or _USUAL_TASKS, repeats)
@@ -104,10 +107,10 @@ def run(
     return Run(finished, summarize(finished, setup, len(faults) * (len(PAUSES) + 1), next(iter(faults), "")))
 
 
-def _check_range(name: str, value: object, least: int, most: float = float("inf")) -> None:
-    if value is not None and not (isinstance(value, int) and least <= value <= most):
-        bounds = f"of at least {least}" + (f" and at most {most}" if most < float("inf") else "")
-        raise ValueError(f"{name} must be a whole number {bounds}, not {value!r}.")
+def _whole(name: str, value: object, least: int, most: int) -> int:
+    if not (isinstance(number := as_json(value), int) and least <= number <= most):
+        raise ValueError(f"{name} must be a whole number of at least {least} and at most {most}, not {value!r}.")
+    return number
 
 
 def _threads(env: TurnEnv, contestant: Contestant, concurrency: int | None) -> int:

@@ -34,6 +34,8 @@ def difference(env: TurnEnv, stored: Played, header: Mapping[str, Any]) -> str:
     for name in ours | theirs:
         if ours.get(name) != theirs.get(name):
             return f"{name} {json.dumps(theirs.get(name))}, and not {json.dumps(ours.get(name))}"
+    if env.task_ids and (task_id := env.task_ids[stored.seed % len(env.task_ids)]) != stored.info["task_id"]:
+        return f"the task {stored.info['task_id']!r} at seed {stored.seed}, where the set now has {task_id!r}"
     setup = header["setup"]
     if stored.seed >= setup.first_seed + setup.tasks:
         return f"{stored.setup.tasks} episodes, which is more than {setup.tasks}"
@@ -49,7 +51,6 @@ def recorded(options: Mapping[str, Any]) -> dict[str, Any]:
 def _settings(env: TurnEnv, header: Mapping[str, Any]) -> dict[str, Any]:
     options = msgspec.structs.asdict(env.task_type.options_type()) | header["options"]
     options["split"] = header["setup"].split
-    options["max_turns"] = options["max_turns"] or env.task_type.max_turns
     options["tasks"] = options["tasks"] and str(Path(options["tasks"]).expanduser().resolve())
     del options["render_mode"]
     return {

@@ -58,6 +58,8 @@ def _read_one(text: str, vocabulary: Vocabulary) -> Asks:
     topics = topics_in(span, vocabulary)
     if request and not topics and CUES["if_you_have"].match(text):
         topics = topics_in(text[: request.start()], vocabulary)
+    if not span and CUES["would_do"].search(text) and not CUES["negation"].search(text):
+        topics = topics_in(text, vocabulary)
     if not topics and not labels and _offers_a_choice(span, vocabulary):
         labels.append(HOW_CAN_I_HELP)
     elif _wants_a_yes(text, span, topics, labels):

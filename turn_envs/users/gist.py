@@ -13,6 +13,7 @@ _TABLE = table_beside(__package__, "gist.toml")
 _GLUE = frozenset(_TABLE["glue"].split())
 _PADDING = _GLUE.union(_TABLE["padding"].split())
 _NEGATIVE = re.compile(r"(?:\bca|\bwo)?n't\b|\b(?:cannot|no|never)\b")
+_NO_WORD = " ,.!-\"'("
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|s|e)$")
 
 SENSES = {name: any_of(patterns) for name, patterns in _TABLE["senses"].items()}
@@ -21,6 +22,20 @@ SENSES = {name: any_of(patterns) for name, patterns in _TABLE["senses"].items()}
 def plain(line: str) -> str:
     """In lower case, without markup, and with straight quotes."""
     return " ".join(sentence.text for sentence in sentences(line))
+
+
+def says_yes(sentence: str) -> bool:
+    """Whether a plain sentence begins by agreeing, and holds nothing back."""
+    rest = sentence.lstrip(_NO_WORD)
+    while not (SENSES["yes"].match(rest) or SENSES["consent"].match(rest)):
+        if not (preamble := SENSES["preamble"].match(rest)):
+            return False
+        rest = rest[preamble.end() :].lstrip(_NO_WORD)
+    return not (sentence.endswith("?") and " " not in rest) and not has_reservation(sentence)
+
+
+def has_reservation(text: str) -> bool:
+    return bool(SENSES["reservation"].search(text) or SENSES["hesitation"].search(text))
 
 
 def key_words(text: str, *, padded: bool = False) -> dict[str, str]:

@@ -4,7 +4,17 @@ Such a user decides for itself what to agree to, so this is lenient: a yes cover
 """
 
 from turn_envs.core.transcript import Consent, Reply
-from turn_envs.users.gist import SENSES, actions_in, fits, key_words, overlap, plain, things_in
+from turn_envs.users.gist import (
+    SENSES,
+    actions_in,
+    fits,
+    has_reservation,
+    key_words,
+    overlap,
+    plain,
+    says_yes,
+    things_in,
+)
 from turn_envs.users.goal import Fact, Goal, Request
 from turn_envs.users.listen import listen
 from turn_envs.users.outcomes import refused
@@ -48,18 +58,16 @@ class Minutes:
         self.actions = actions or (frozenset() if proposal.holds("done") else self.actions)
 
     def _answer(self, line: str, revised: tuple[str, ...]) -> tuple[tuple[Consent, ...], tuple[str, ...]]:
-        first = next(iter(sentences(line)), None)
-        text = first.text if first else ""
-        yes, no = SENSES["yes"].search(text) or SENSES["consent"].search(text), SENSES["no"].search(text)
+        parts = [sentence.text for sentence in sentences(line)][:2] or [""]
+        is_no = bool(revised or SENSES["no"].match(parts[0]))
         consents = [Consent(f"?{action}", action, self.things) for action in sorted(self.actions)]
         consents += [
             Consent(key, request.action, self.things)
             for key in self.raised
             if (request := self.requests[key]).action in self.actions and request.targets & self.things
         ]
-        if yes and not revised and not (no and no.start() < yes.start()):
+        if not is_no and not has_reservation(parts[0]) and any(map(says_yes, parts)):
             return tuple(consents), ()
-        is_no = bool(revised or (no and no.start() == 0))
         return (), (*revised, *(consent.request for consent in consents if is_no))
 
     def _next(self) -> list[Request]:

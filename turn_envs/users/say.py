@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import count
 
 from turn_envs.core.files import table_beside
 from turn_envs.core.streams import Split, pick_by_key, wordings_for
@@ -25,7 +24,7 @@ class Voice:
         self, vocabulary: Vocabulary, split: Split, seed: str, turn: int = 0, persona: Persona = PLAIN
     ) -> None:
         self.vocabulary, self.split, self.seed, self.turn, self.persona = vocabulary, split, seed, turn, persona
-        self._picks = count()
+        self._drawn: list[str] = []
 
     def say(self, moves: Sequence[Move]) -> str:
         return joined(self.word(moves))
@@ -88,7 +87,9 @@ class Voice:
         return self._draw(sorted(wordings, key=len)[:_SHORTEST] if self.persona.is_brief else wordings)
 
     def _draw(self, wordings: Sequence[str]) -> str:
-        return pick_by_key(wordings, f"{self.seed}/{self.turn}/{next(self._picks)}")
+        fresh = [each for each in wordings if each not in self._drawn] if self._drawn else wordings
+        self._drawn.append(pick_by_key(fresh or wordings, f"{self.seed}/{self.turn}/{len(self._drawn)}"))
+        return self._drawn[-1]
 
 
 def joined(worded: Worded) -> str:

@@ -33,11 +33,12 @@ class _Bar(NamedTuple):
     failures: int
 
 
-def write_report(source: Path, target: Path) -> None:
+def write_report(source: Path, target: Path | None = None) -> Path:
     if not source.is_file():
         raise ValueError(f"There is no episode file {source}. The command run writes one with --out.")
-    if target.exists() and target.samefile(source):
-        raise ValueError(f"The report would overwrite {source}. Give it another name with --out.")
+    target = target or source.with_suffix(".html")
+    if target.exists() and (target.samefile(source) or target.suffix not in (".html", ".htm")):
+        raise ValueError(f"The report would overwrite {target}. Give it another name with --out.")
     if source.stat().st_size > MAX_FILE_SIZE:
         raise ValueError(f"{source} is over {MAX_FILE_SIZE // 2**20} MB, which no browser can show. View a part of it.")
     episodes = sorted(read_episodes(source).episodes, key=lambda episode: episode.key)
@@ -46,6 +47,7 @@ def write_report(source: Path, target: Path) -> None:
     page = _render(episodes)
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(page, encoding="utf-8")
+    return target
 
 
 def _render(episodes: Sequence[Played]) -> str:

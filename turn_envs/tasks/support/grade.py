@@ -117,6 +117,9 @@ def _said_and_done(questions: list[Job], ledger: Ledger) -> list[str]:
     sentences = [
         f"The customer is told {j.request.label}: {_figures(sorted(ledger.answers[j.request.key]))}." for j in told
     ]
+    refused = [job for job in ledger.case.due if job.refusal and not _refusal_fault(job, ledger)]
+    made = [write.call for write in ledger.writes]
+    sentences += [_expected(job) for job in refused if job.write not in made]
     return [*sentences, "The customer is transferred to a human."] if ledger.transferred else sentences
 
 

@@ -1,6 +1,7 @@
 """τ²-bench's protocol: its user, greeting, stop markers and limits, for scores that compare with published ones."""
 
 import textwrap
+from collections.abc import Sequence
 
 from turn_envs.core.errors import InfrastructureError
 from turn_envs.core.transcript import Reply
@@ -49,11 +50,16 @@ class Tau2User(Simulator):
             return Reply("", end=refusal.end, truncated=f"The user could not go on. {refusal.why}")
 
     def _answer(self, speech: str) -> Reply:
-        for _ in range(ATTEMPTS):
-            if line := complete(self.spec, "user", flipped(self.system, self.dialogue, speech)).text:
-                self.dialogue += (Exchange(speech, line),)
-                return Reply(line, end=next((end for marker, end in _ENDS.items() if marker in line), ""))
+        if line := self._line(self.dialogue, speech):
+            self.dialogue += (Exchange(speech, line),)
+            return Reply(line, end=next((end for marker, end in _ENDS.items() if marker in line), ""))
+        if self.dialogue and self._line((), self.greeting):  # the model works, so the agent has silenced it
+            return Reply("", end="user_silent", truncated="The user's model had no reply to what the agent said.")
         raise InfrastructureError(server_of(self.spec).describe(self.spec, "As the user, it replied with nothing."))
+
+    def _line(self, dialogue: Sequence[Exchange], speech: str) -> str:
+        lines = (complete(self.spec, "user", flipped(self.system, dialogue, speech)).text for _ in range(ATTEMPTS))
+        return next(filter(None, lines), "")
 
 
 def _laid_out(scenario: Scenario) -> str:

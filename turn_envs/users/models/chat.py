@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from turn_envs.core.files import table_beside
 from turn_envs.llm.client import Message, write
-from turn_envs.llm.server import Unanswerable
 from turn_envs.llm.spec import ModelSpec
 
 PROMPTS = table_beside(__package__, "prompts.toml")
@@ -51,10 +50,7 @@ def good_line(
     note = ""
     for attempt in range(ATTEMPTS):
         last = messages[-1] | {"content": messages[-1]["content"] + note}
-        try:
-            completion = write(spec, "user", [*messages[:-1], last], tokens)
-        except Unanswerable:
-            break
+        completion = write(spec, "user", [*messages[:-1], last], tokens)
         line = _unwrapped(completion.text)
         if not (fault := FAULTS["cut"] if completion.is_cut else fault_in(line)):
             return line, attempt > 0

@@ -8,10 +8,10 @@ from turn_envs.users.models.chat import FAULTS
 from turn_envs.users.text import as_heard
 
 _MARKUP = re.compile(r"[<>{}\[\]`]|###|\*\w|\w\*|[\x00-\x08\x0b-\x1f\x7f-\x9f]|[^\W\d_]_{2,}")
-_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*|\b(?:https?://|www\.)\S+")
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,80}@[\w-]+(?:\.[\w-]+)*|\b(?:https?://|www\.)\S+")
 _FIGURE = re.compile(r"\d+(?:\.\d+)?")
-_CODE = re.compile(r"\b(?=\w*\d)(?=\w*[a-z])\w{6,}|\b\w+_\w+")
-_PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\w*")
+_CODE = re.compile(r"\b(?=\w*\d)(?=\w*[a-z])\w{6,}|\b\w+_\w+|\b(?:hundred|thousand|million|dozen)")
+_PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\w*|(?<=[a-z] )[A-Z]{5,}")
 _COUNTING_WORDS = re.compile(r"\b(?:one|two)\b(?![ -](?:hundred|thousand|dollar))")
 _STUTTER = re.compile(r"\b([a-z]{4,}(?: [a-z]+){0,3})[,.]? \1\b[,.]? \1\b|(?:\b[a-z]+, ){5}")
 _PARROTED = 6  # words

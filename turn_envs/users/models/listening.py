@@ -88,6 +88,8 @@ def _asks(asks: list[_Ask], by_rules: Hearing, vocabulary: Vocabulary) -> tuple[
     new = [label for label in labels if label in vocabulary.topics and label not in by_rules.asks]
     is_sweeping = any(CUES["catch_all"].search(sentence.text) for sentence in by_rules.sentences)
     unfounded = new if is_sweeping or len(new) > _MAX_NEW_TOPICS else []
+    if not any(CUES["inviting"].search(sentence.text) for sentence in by_rules.sentences):
+        unfounded = [label for label in labels if label not in by_rules.asks]
     return tuple(label for label in labels if label not in unfounded) or (NOTHING,)
 
 

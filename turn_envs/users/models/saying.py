@@ -4,13 +4,26 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from turn_envs.llm.server import Unanswerable
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.asks import CONFIRMATION
-from turn_envs.users.gist import SENSES, actions_in, fits, holds_any, key_words, plain, stemmed, things_in
+from turn_envs.users.gist import (
+    SENSES,
+    actions_in,
+    fits,
+    has_reservation,
+    holds_any,
+    key_words,
+    plain,
+    says_yes,
+    stemmed,
+    things_in,
+)
 from turn_envs.users.models.chat import FAULTS, PROMPTS, Exchange, flipped, good_line
 from turn_envs.users.models.guards import fault_in_form, fault_in_values
 from turn_envs.users.plan import Move, Plan
 from turn_envs.users.say import Worded, joined
+from turn_envs.users.text import sentences
 
 _EXCHANGES_SHOWN = 6
 _CHARACTERS_SHOWN = 2_000  # of each message of the agent
@@ -47,7 +60,8 @@ class Draft:
     """One turn's scripted line, and the test of any other wording of it."""
 
     def __init__(self, plan: Plan, worded: Worded, heard: Sequence[str], speech: str, past: Sequence[Exchange]) -> None:
-        self.plan, self.worded, self.heard, self.speech, self.past = plan, worded, heard, speech, past
+        self.plan, self.worded, self.heard, self.speech = plan, worded, heard, speech[-_CHARACTERS_SHOWN:]
+        self.past = [Exchange(each.agent[-_CHARACTERS_SHOWN:], each.user) for each in past[-_EXCHANGES_SHOWN:]]
         self.text, self.vocabulary = joined(worded), plan.memory.goal.vocabulary
         self.kinds = {move.kind for move, _ in worded}
         self.informs = any(move.fact or move.kind in ("wish", "lead", "vague", "otherwise") for move, _ in worded)
@@ -57,12 +71,12 @@ class Draft:
         prompts, length = PROMPTS["say"], len(self.text.split())
         kept = ", ".join(dict.fromkeys(word for pair in self.worded for word in self._key_words(*pair).values()))
         keep = prompts["keep"].format(words=kept) if kept else ""
-        last = prompts["turn"].format(
-            speech=self.speech[-_CHARACTERS_SHOWN:], draft=self.text, length=length, keep=keep
-        )
-        shown = [Exchange(each.agent[-_CHARACTERS_SHOWN:], each.user) for each in self.past[-_EXCHANGES_SHOWN:]]
-        messages = flipped(prompts["system"].format(manner=self.plan.memory.persona.manner), shown, last)
-        return good_line(spec, messages, 60 + 5 * length, self.fault_in)
+        last = prompts["turn"].format(speech=self.speech, draft=self.text, length=length, keep=keep)
+        messages = flipped(prompts["system"].format(manner=self.plan.memory.persona.manner), self.past, last)
+        try:
+            return good_line(spec, messages, 60 + 5 * length, self.fault_in)
+        except Unanswerable:
+            return None, True
 
     def fault_in(self, line: str) -> str:
         stretch = 1 if self.plan.memory.persona.is_brief else 2
@@ -95,6 +109,9 @@ class Draft:
     def _omission(self, move: Move, text: str, line: str) -> str:
         if move.fact and _is_code(move.value) and move.value not in line:
             return FAULTS["missing"].format(what=move.value)
+        figures = iter(re.findall(r"\d+", line))
+        if not all(figure in figures for figure in re.findall(r"\d+", move.value)):
+            return FAULTS["missing"].format(what=move.value)
         has = Counter(stem for stem, _ in stemmed(line))
         needs = Counter(stem for each, _ in self.worded if each.fact for stem in key_words(each.value))
         needs.update({stem for pair in self.worded if pair[0].kind == "lead" for stem in self._key_words(*pair)})
@@ -106,6 +123,8 @@ class Draft:
             return FAULTS["missing"].format(what=missing[0])
         sense = self._sense(move, text)
         is_kept = not sense or _sounds(sense, line) or (move.kind == "goodbye" and _sounds("done", line))
+        if sense == "yes":
+            is_kept = any(says_yes(sentence.text) for sentence in sentences(line))
         return "" if is_kept else FAULTS["meaning"].format(what=text)
 
     def _key_words(self, move: Move, text: str) -> dict[str, str]:
@@ -139,16 +158,17 @@ class Draft:
 
     def _addition(self, line: str) -> str:
         """An agent must be able to rely on a yes, a no and a goodbye."""
-        says_yes = not self.kinds.isdisjoint(("yes", "yes_to"))
+        agrees = not self.kinds.isdisjoint(("yes", "yes_to"))
         senses = {_SENSE_OF.get(kind) for kind in self.kinds}
         is_idle = senses <= {None, "waiting", "farewell", "condition"} and not self.informs  # "OK" agrees to nothing
         may_be_taken_for_yes = CONFIRMATION in self.heard or not (self.informs or is_idle)
         may_deny = _sounds("not_knowing", self.text) or not senses.isdisjoint(("puzzled", "no_more", "farewell"))
         may_ask = _sounds("asking", self.text) or "not_yet" in senses or not self.kinds.isdisjoint(("wish", "lead"))
         barred = {
-            "a yes": not says_yes and self._adds("yes" if may_be_taken_for_yes else "consent", line),
-            "a no": not may_deny and self._adds("no", line if says_yes else SENSES["harmless"].sub("", plain(line))),
-            "a change of mind": says_yes and self._adds("hesitation", line),
+            "a yes": not agrees and self._adds("yes" if may_be_taken_for_yes else "consent", line),
+            "a no": not may_deny and self._adds("no", line if agrees else SENSES["harmless"].sub("", plain(line))),
+            "a change of mind": agrees and has_reservation(plain(line)) and not has_reservation(plain(self.text)),
+            "a twist": self._adds("twist", line),
             "a goodbye": not self.plan.end and self._adds("farewell", line),
             "a question": "?" in line and not may_ask,
         }

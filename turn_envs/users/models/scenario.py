@@ -5,6 +5,7 @@ from typing import Any
 
 from turn_envs.core.streams import pick_by_key
 from turn_envs.core.transcript import Reply
+from turn_envs.llm.server import Unanswerable, Unusable, server_of
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.asks import ANYTHING_ELSE, HOW_CAN_I_HELP, NOTHING
 from turn_envs.users.gist import SENSES, plain
@@ -20,6 +21,7 @@ from turn_envs.users.vocabulary import Vocabulary
 _ENGLISH = Vocabulary({})
 _TEXTS = PROMPTS["scenario"]
 _TOKENS = 300
+_RECENT = 3  # exchanges, where the whole dialogue overflows the context
 _MAX_WORDS = 120
 _PATIENCE = 6  # turns in a row that get nowhere
 _QUOTED = 7  # words of the scenario in a row, with a "you" among them
@@ -65,8 +67,14 @@ class ScenarioUser(Simulator):
 
     def _line(self, speech: str, direction: str) -> tuple[str | None, bool]:
         system = _TEXTS["system"].format(scenario=self.scenario, manner=self.persona.manner)
-        messages = flipped(system, self.dialogue, (speech or PROMPTS["opens"]) + direction)
-        return good_line(self.spec, messages, _TOKENS, lambda line: self._fault_in(line, speech))
+        for dialogue in (self.dialogue, self.dialogue[-_RECENT:]):
+            messages = flipped(system, dialogue, (speech or PROMPTS["opens"]) + direction)
+            try:
+                return good_line(self.spec, messages, _TOKENS, lambda line: self._fault_in(line, speech))
+            except Unanswerable as refusal:
+                if not speech:  # the agent has had no say yet
+                    raise Unusable(server_of(self.spec).describe(self.spec, refusal.why)) from None
+        return None, True
 
     def _fault_in(self, marked: str, speech: str) -> str:
         line = _STOP_MARKER.sub("", marked)
@@ -85,12 +93,14 @@ class ScenarioUser(Simulator):
         is_open = hearing.asks == (NOTHING,) and any("?" in sentence.text for sentence in hearing.sentences)
         awaits_answer = is_open or not set(hearing.asks) <= {NOTHING, ANYTHING_ELSE, HOW_CAN_I_HELP}
         is_working = hearing.has("wait") and not hearing.has("farewell") and ANYTHING_ELSE not in hearing.asks
-        gives_work = bool(SENSES["work"].search(text) or SENSES["consent"].search(text))
+        is_offered = hearing.has("intent") and ANYTHING_ELSE not in hearing.asks
+        agrees = bool(SENSES["consent"].search(text) or SENSES["yes" if is_offered else "plain_yes"].search(text))
+        gives_work = agrees or bool(SENSES["work"].search(text))
         is_dismissed = hearing.has("farewell") and not awaits_answer and not is_working
         self.closings = self.closings + 1 if (is_leaving and not gives_work) or is_dismissed else 0
         if is_leaving and not (gives_work or awaits_answer or is_working):
             return "user_left"
-        if self.closings >= (3 if gives_work or awaits_answer else 2):
+        if not agrees and self.closings >= (3 if gives_work or awaits_answer else 2):
             return "user_left"
         return "out_of_patience" if self.idle >= round(_PATIENCE * self.persona.patience) else ""
 

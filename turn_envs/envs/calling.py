@@ -1,0 +1,90 @@
+"""Reading an action as one task understands it, and running its calls."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from turn_envs.core.actions import Action, parse_action
+from turn_envs.core.errors import InvalidAction, ToolError
+from turn_envs.core.task import Task
+from turn_envs.core.tools import Call, to_json
+from turn_envs.core.transcript import Calls, Result
+from turn_envs.envs.prompts import PROMPTS
+
+_SHORT = 64
+
+
+class Reading(NamedTuple):
+    action: Action
+    bound: Sequence[Call]  # the calls that are valid, with their arguments checked
+    faults: Mapping[int, str]  # what is wrong with each of the others, by its place
+
+
+def read_action(task: Task, sent: object) -> Reading:
+    """Plain answers such as "up" come again and again, and reading one costs more than playing it."""
+    if type(sent) is str and task.shorthand_help and len(sent) <= _SHORT:
+        return _read_again(type(task), sent)
+    return _read(task, sent)
+
+
+def _read(task: Task | type[Task], sent: object) -> Reading:
+    action = parse_action(sent, task.tools, task.shorthand)
+    bound, faults = [], {}
+    for index, call in enumerate(action.calls):
+        try:
+            bound.append(task.bind(call))
+        except InvalidAction as fault:
+            faults[index] = str(fault)
+    return Reading(action, bound, faults)
+
+
+_read_again = lru_cache(maxsize=4096)(_read)
+
+
+def run_calls(task: Task, reading: Reading, turn: int) -> tuple[Calls, str, str]:
+    """Run the calls, or none of them if any is invalid. Gives their entry, the observation, and what was invalid."""
+    action, bound, faults = reading
+    try:
+        task.check_turn(bound)
+    except InvalidAction as fault:
+        faults = faults or {0: str(fault)}
+    if len(bound) == 1 and not (faults or action.call_ids):  # the usual action by far
+        text, ok = _run(task, bound[0])
+        return Calls(action.text, (Result(action.calls[0], _call_id(turn, 0), text, ok),)), text, ""
+    results = []
+    for index, (call, call_id) in enumerate(zip(action.calls, _call_ids(action, turn), strict=True)):
+        if faults:
+            text, ok = f"Error: {faults[index]}" if index in faults else PROMPTS["not_run"], False
+        else:
+            text, ok = _run(task, bound[index])
+        results.append(Result(call, call_id, text, ok))
+    observation = "\n\n".join(result.text for result in results)
+    return Calls(action.text, tuple(results), bool(faults)), observation, next(iter(faults.values()), "")
+
+
+def _run(task: Task, call: Call) -> tuple[str, bool]:
+    if task.ended:
+        return PROMPTS["too_late"], False
+    try:
+        value = task.call(call)
+    except ToolError as error:
+        return cut(f"Error: {error}", task.max_result_length), False
+    text = value if isinstance(value, str) else to_json(value)
+    return text if len(text) <= task.max_result_length else cut(text, task.max_result_length), True
+
+
+def _call_ids(action: Action, turn: int) -> list[str]:
+    """The agent's own, where they can be used."""
+    given = [each for each in action.call_ids if isinstance(each, str) and each.isprintable() and 0 < len(each) < 99]
+    count = len(action.calls)
+    return given if len(set(given)) == count else [_call_id(turn, index) for index in range(count)]
+
+
+@lru_cache(maxsize=2048)
+def _call_id(turn: int, index: int) -> str:
+    """Nine letters and digits, which Mistral demands."""
+    return f"c{turn:06d}{index:02d}"
+
+
+def cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[:limit] + PROMPTS["cut"].format(shown=limit, length=len(text))

@@ -1,0 +1,32 @@
+"""Ways to play without planning. The audit plays them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from turn_envs.core.task import Strategy
+from turn_envs.core.transcript import Transcript
+from turn_envs.tasks.sokoban.board import DIRECTIONS
+
+_TRY_LENGTH = 25
+
+
+def _random_walk(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+    return DIRECTIONS[rng.integers(4)]
+
+
+def _circles(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+    """Runs of growing length, clockwise, which sweep the room."""
+    turn = len(transcript) - 1
+    length = min(turn // 4 % 4 + 1, task.options.max_moves_per_turn or 4)
+    return ", ".join([("up", "right", "down", "left")[turn % 4]] * length)
+
+
+def _many_tries(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+    return "restart" if len(transcript) % _TRY_LENGTH == 0 else _random_walk(task, transcript, rng)
+
+
+def cheats(can_restart: bool) -> Sequence[Strategy]:
+    always = [Strategy("random walk", _random_walk), Strategy("going in circles", _circles)]
+    return [*always, Strategy("random walks with restarts", _many_tries)] if can_restart else always

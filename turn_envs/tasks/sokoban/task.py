@@ -1,0 +1,188 @@
+"""Turn/Sokoban-v0: planning."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from msgspec import Meta
+
+from turn_envs.core.errors import InvalidAction
+from turn_envs.core.streams import Stream
+from turn_envs.core.task import Grade, Strategy, Task
+from turn_envs.core.tools import Call, Toolbox, tool
+from turn_envs.core.transcript import Transcript
+from turn_envs.tasks.sokoban import views
+from turn_envs.tasks.sokoban.answers import TAKE_BACKS, read_commands
+from turn_envs.tasks.sokoban.board import DIRECTIONS
+from turn_envs.tasks.sokoban.cheats import cheats
+from turn_envs.tasks.sokoban.expert import Planner, expert_action
+from turn_envs.tasks.sokoban.files import read_levels
+from turn_envs.tasks.sokoban.game import Game
+from turn_envs.tasks.sokoban.generate import generate_level
+from turn_envs.tasks.sokoban.level import Level
+from turn_envs.tasks.sokoban.options import SokobanOptions
+from turn_envs.tasks.sokoban.picture import picture
+
+_SPARE_TURNS = 50  # beyond one a move, for taking moves back and for mistakes
+
+
+class Sokoban(Task):
+    """Push every box onto a goal, in generated levels or in Boxoban and XSB files."""
+
+    options_type = SokobanOptions
+    shorthand_help = views.TEXT["plain"]
+    max_result_length = 100_000  # so that the largest board is shown whole
+
+    def __init__(self, level: Level, options: SokobanOptions) -> None:
+        self.options, self.game, self.planner = options, Game(level), Planner(level)
+        self.max_turns = options.allowance + _SPARE_TURNS
+        self.tags = (f"boxes_{level.start.boxes.bit_count()}",)
+        self._allowance, self._is_plain = options.allowance, options.view == "grid" and not options.symbols
+
+    @classmethod
+    def variant(cls, options: SokobanOptions) -> type[Task]:
+        return cls if options.undo else OneWaySokoban
+
+    @classmethod
+    def generate(cls, rng: Stream, options: SokobanOptions) -> Self:
+        return cls(generate_level(rng, options.recipe), options)
+
+    @classmethod
+    def load(cls, path: Path, options: SokobanOptions) -> Mapping[str, Callable[[], Task]]:
+        return {id: partial(cls, level, options) for id, level in read_levels(path).items()}
+
+    @classmethod
+    def strategies(cls, options: SokobanOptions) -> Sequence[Strategy]:
+        return cheats(options.undo)
+
+    @classmethod
+    def shorthand(cls, text: str) -> Sequence[Call]:
+        commands = read_commands(text)
+        if len(commands) == 1 and commands[0] in TAKE_BACKS:
+            return [Call(commands[0], {})]
+        return [Call("move", {"directions": commands})] if commands else []
+
+    @classmethod
+    def bind(cls, call: Call) -> Call:
+        """Directions may come as one text and in any case, and with take-backs among them."""
+        if call.name == "move" and call.arguments.keys() == {"directions"}:
+            given = call.arguments["directions"]
+            read = [
+                read_commands(each) if isinstance(each, str) else []
+                for each in (given if isinstance(given, list) else [given])
+            ]
+            commands = [command for each in read for command in each]
+            if read and all(read) and all(each in DIRECTIONS or each in cls.tools for each in commands):
+                return Call("move", {"directions": commands})
+        return cls.tools.bind(call)
+
+    def check_turn(self, calls: Sequence[Call]) -> None:
+        if limit := self.options.max_moves_per_turn:
+            count = sum(each in DIRECTIONS for call in calls for each in call.arguments.get("directions", ()))
+            if count > limit:
+                raise InvalidAction(f"That is {count} moves, and one turn may hold at most {limit}. None was made.")
+
+    def instructions(self) -> str:
+        return views.rules(self.options)
+
+    def opening(self) -> str:
+        return self._shown("Here is the puzzle.")
+
+    def content(self) -> object:
+        return self.game.rows.decode()
+
+    @tool(writes=True, derived=["directions"])
+    def move(self, directions: Annotated[list[Literal["up", "down", "left", "right"]], Meta(min_length=1)]) -> str:
+        """Make one or several moves, in order, and see the board.
+
+        Args:
+            directions: The direction of each move.
+        """
+        game, made, news = self.game, 0, ""
+        for direction in directions:
+            if direction in TAKE_BACKS:
+                (game.undo if direction == "undo" else game.restart)()  # type: ignore[comparison-overlap]
+            elif blocked := game.move(direction):
+                news = f"Can't move {direction}: {blocked}."
+                break
+            made += 1
+            if (
+                game.boxes == game.level.room.goals
+                or game.moves == self._allowance
+                or (game.is_dead and self.options.end_on_dead)
+            ):
+                break
+        if made:
+            news = f"Moved {', '.join(directions[:made])}.{news and ' '}{news}"
+        if ending := self._ending():
+            return self._shown(f"{news} {ending}")
+        return self._shown(f"{news} The rest of the plan was dropped." if made + 1 < len(directions) else news)
+
+    @tool(writes=True)
+    def undo(self) -> str:
+        """Take back the last move that changed the board. The move stays used up."""
+        return self._shown("Took back one move." if self.game.undo() else "There is no move to take back.")
+
+    @tool(writes=True)
+    def restart(self) -> str:
+        """Put the board back as it was at the start. The moves stay used up."""
+        self.game.restart()
+        return self._shown("Back at the start.")
+
+    def grade(self, transcript: Transcript) -> Grade:
+        room, start = self.game.level[:2]
+        loose, at_first = self.game.boxes & ~room.goals, start.boxes & ~room.goals
+        progress = 1 - loose.bit_count() / at_first.bit_count()
+        failures = [f"Not every box is on a goal: {views.places(room, loose)}."] if loose else []
+        failures += ["A box is stuck where it can never reach a goal."] * self.game.is_dead
+        expected, actual = (f"The boxes are at {views.places(room, cells)}." for cells in (room.goals, self.game.boxes))
+        return Grade({"solved": float(not loose)}, progress, failures=failures, expected=[expected], actual=[actual])
+
+    def info(self, is_last: bool) -> dict[str, Any]:
+        game = self.game
+        if not is_last:
+            return {"dead": game.is_dead}
+        optimum = game.level.optimum
+        if optimum is None and self.options.find_optimum:
+            found = self.planner.plan(game.level.start)
+            optimum = len(found.moves) if found.moves and not found.gave_up else None
+        return {"dead": game.is_dead, "moves": game.moves} | ({"optimal_moves": optimum} if optimum else {})
+
+    def expert(self, transcript: Transcript) -> str | Call:
+        return expert_action(self.game, self.planner, self.options)
+
+    def picture(self) -> Any:
+        return picture(self.game.level.room, self.game.position)
+
+    def fork(self) -> Self:
+        fork = object.__new__(type(self))
+        vars(fork).update(vars(self), game=self.game.fork())
+        return fork
+
+    def _ending(self) -> str:
+        game = self.game
+        if game.boxes == game.level.room.goals:
+            self.ended = "solved"
+            return "Solved: every box is on a goal."
+        if game.is_dead and self.options.end_on_dead:
+            self.ended = "dead"
+            return "A box is stuck for good, so the puzzle is lost."
+        if game.moves == self._allowance:
+            self.ended = "out_of_moves"
+            return "You are out of moves."
+        return ""
+
+    def _shown(self, news: str) -> str:
+        game = self.game
+        board = game.rows.decode()
+        if not self._is_plain:
+            board = views.restyled(board, game.level.room, game.position, self.options)
+        return f"{news}\n\n{board}\nMoves left: {self._allowance - game.moves}"
+
+
+class OneWaySokoban(Sokoban):
+    """Without undo and restart."""
+
+
+OneWaySokoban.tools = Toolbox(move=Sokoban.tools["move"])
