@@ -40,3 +40,8 @@ def real_model():
     if not (url := os.environ.get("TURN_ENVS_TEST_MODEL_URL")):
         pytest.skip("needs a model server named in TURN_ENVS_TEST_MODEL_URL")
     return {"model": "smol", "base_url": url, "timeout": 600}
+
+
+@pytest.fixture(scope="session")
+def sokoban_data():
+    return outside("sokoban")

@@ -9,6 +9,7 @@ from turn_envs.envs.registry import register
 if TYPE_CHECKING:
     from turn_envs.core.task import Grade, Options, Strategy, Task
     from turn_envs.core.tools import Call, tool
+    from turn_envs.integrations.arrays import SokobanArrays
     from turn_envs.runs.checker import check
     from turn_envs.runs.runner import run
     from turn_envs.users.goal import Claim, Fact, Goal, Question, Request
@@ -26,6 +27,7 @@ __all__ = [
     "Options",
     "Question",
     "Request",
+    "SokobanArrays",
     "Strategy",
     "Task",
     "ToolError",
@@ -40,6 +42,7 @@ __all__ = [
 _ON_FIRST_USE = {
     "core.task": ("Grade", "Options", "Strategy", "Task"),
     "core.tools": ("Call", "tool"),
+    "integrations.arrays": ("SokobanArrays",),
     "runs.checker": ("check",),
     "runs.runner": ("run",),
     "users.goal": ("Claim", "Fact", "Goal", "Question", "Request"),

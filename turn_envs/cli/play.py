@@ -14,7 +14,7 @@ from turn_envs.envs.single import TurnEnv
 from turn_envs.runs.playing import make
 
 _HELP = """Type a message, or a call such as name("value", key=1). A line that ends in \\ goes on in the next.
-/tools describes the tools, /hint shows what the expert would do, /undo takes a turn back, and /quit stops."""
+/tools describes the tools, /hint shows what the expert would do, /undo erases your last turn, and /quit stops."""
 
 
 def play(

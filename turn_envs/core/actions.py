@@ -41,7 +41,7 @@ def parse_action(action: object, tools: Toolbox, shorthand: Callable[[str], Sequ
         else:
             calls, beside = find_calls(text, tools)
         if not calls and not beside:
-            raise InvalidAction("The action was empty, or held nothing but reasoning. Call a tool or say something.")
+            raise InvalidAction("The action was empty, or held nothing but reasoning. Act after you have reasoned.")
         if not calls and (short := shorthand(beside)):
             calls, beside = list(short), ""
         _check_calls(calls, tools, len(text) if entries else 0)

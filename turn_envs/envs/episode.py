@@ -72,9 +72,8 @@ class Episode:
             self.transcript += [Speech(action.text), reply] if reply.text else [Speech(action.text)]
             observation, self.end, self.truncated = reply.text or PROMPTS["over"], reply.end, reply.truncated
         else:
-            invalid = (
-                action.invalid or f"{PROMPTS['nobody_listens'].format(form=CANONICAL)} {task.shorthand_help}".strip()
-            )
+            advice = PROMPTS["unread" if task.shorthand_help else "nobody_listens"]
+            invalid = action.invalid or advice.format(form=CANONICAL, help=task.shorthand_help)
             observation = f"Error: {invalid}"
             self.transcript.append(Mistake(cut(action.text, _MAX_ECHO_LENGTH), observation))
         self.turn += 1

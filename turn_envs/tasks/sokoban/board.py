@@ -52,9 +52,6 @@ class Room:
             position.boxes ^ player | shifted(player, step) if position.boxes & player else position.boxes, player
         )
 
-    def place(self, cell: int) -> tuple[int, int]:
-        return divmod(cell.bit_length() - 1, self.width)
-
 
 def shifted(cells: int, step: int) -> int:
     return cells << step if step > 0 else cells >> -step

@@ -26,18 +26,26 @@ class Planner:
             if outcome.gave_up and position == self.level.start and self.level.pushes:
                 outcome = outcome._replace(moves=tuple(_as_made(self.level)))
             self._found[position] = outcome
-            moves = outcome.moves or ()
-            for index, direction in enumerate(moves, 1):  # so that a plan played in parts is searched for once
-                position = self.level.room.after(position, direction)
-                self._found.setdefault(position, outcome._replace(moves=moves[index:]))
-            return outcome
+            self._note_the_way(position, outcome)
         return self._found[position]
+
+    def _note_the_way(self, position: Position, outcome: Outcome) -> None:
+        """So that a plan played in parts is searched for once. A position that comes twice keeps the shorter rest."""
+        moves = outcome.moves or ()
+        for index, direction in enumerate(moves, 1):
+            position = self.level.room.after(position, direction)
+            known = self._found.get(position)
+            if not (known and known.moves is not None and len(known.moves) <= len(moves) - index):
+                self._found[position] = outcome._replace(moves=moves[index:])
 
 
 def expert_action(game: Game, planner: Planner, options: SokobanOptions) -> str | Call:
     moves_left = options.allowance - game.moves
+    has_given_up = False
     for way_back, position in _ways_back(game) if options.undo else [("", game.position)]:
-        moves = planner.plan(position).moves
+        if has_given_up and position != game.level.start:  # one long search is enough
+            continue
+        moves, has_given_up, _ = planner.plan(position)
         if moves and len(moves) <= moves_left:
             return way_back or Call("move", {"directions": list(moves[: options.max_moves_per_turn])})
     outcome = planner.plan(game.position)

@@ -1,13 +1,11 @@
 """Reading Boxoban files, and XSB and .sok collections."""
 
 import re
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from turn_envs.tasks.sokoban.board import Position, Room, flood
+from turn_envs.tasks.sokoban.collection import entries
 from turn_envs.tasks.sokoban.level import Level
 
 MAX_SIZE = 20 * 2**20
@@ -15,23 +13,16 @@ MAX_SIDE = 60
 _SUFFIXES = (".txt", ".xsb", ".sok")
 _STANDARD = str.maketrans("_ \xa0pPbB", "---@+$*")
 _FOREIGN = re.compile(r"[^-#.$*@+]")
-# It begins with a wall. Unless it ends with one too, it must hold only symbols, or it is a comment.
-_ROW = re.compile(r"[-_\d\s(]*(?:[#*][-_ #.$*@+pPbB\d|()\xa0]*|#.*#)|[-_ ]*[.$@+][-_ #.$*@+]*#[-_ #.$*@+]*")
 _REPEATED = re.compile(r"(\d{1,3})(?:\(([^()]*)\)|([^\d()]))")
-_FIELD = re.compile(r"(\w[\w -]*):(.*)")
-
-
-class _Block(NamedTuple):
-    line: int
-    rows: list[str]
-    before: list[str]  # the text since the level before
 
 
 def read_levels(path: Path) -> dict[str, Level]:
     """By id, in file order. `path` is a file, or a folder of them. Envs share what was read, until a file changes."""
     if not path.exists():
         raise ValueError(f"The option tasks names {path}, which does not exist.")
-    files = sorted(each for each in path.iterdir() if each.suffix.lower() in _SUFFIXES) if path.is_dir() else [path]
+    files = [path]
+    if path.is_dir():
+        files = sorted(each for each in path.iterdir() if each.suffix.lower() in _SUFFIXES and each.is_file())
     stats = [file.stat() for file in files]
     if sum(stat.st_size for stat in stats) > MAX_SIZE:
         raise ValueError(f"{path} is larger than the limit of {MAX_SIZE // 2**20} MB.")
@@ -53,49 +44,16 @@ def _read(files: tuple[Path, ...], version: object) -> dict[str, Level]:
 
 def _read_file(file: Path) -> dict[str, Level]:
     # Old collections have titles in other encodings, and the levels themselves are ASCII.
-    *blocks, end = _blocks(file.read_text(encoding="utf-8-sig", errors="replace").split("\n"))
-    levels = []
-    for block in blocks:
+    text = file.read_bytes().decode(errors="replace")
+    if "\0" in text:
+        raise ValueError(f"{file} is not UTF-8 text. Save it as UTF-8.")
+    levels = {}
+    for id, line, rows in entries(text):
         try:
-            levels.append(_level(block.rows))
+            levels[id] = _level(rows)
         except _Fault as fault:
-            raise ValueError(f"{file}, line {block.line + fault.row}: {fault}.") from None
-    ids = _titles([block.before for block in blocks], end.before)
-    return dict(
-        zip(ids if len(set(ids) - {""}) == len(levels) else map(str, range(1, len(levels) + 1)), levels, strict=True)
-    )
-
-
-def _blocks(lines: Sequence[str]) -> Iterator[_Block]:
-    """Each level's rows, and at the end an empty block with the text after the last."""
-    text: list[str] = []
-    numbered = [(number, line.partition(";")[0].rstrip() or line.strip()) for number, line in enumerate(lines, 1)]
-    for is_row, group in groupby(numbered, lambda entry: "#" in entry[1] and bool(_ROW.fullmatch(entry[1]))):
-        numbers, rows = zip(*group, strict=True)
-        has_pieces = is_row and any(re.search("[$@*+]", row) and not re.search("[a-z]{3}", row) for row in rows)
-        if has_pieces or (is_row and len(rows) > 2 and not re.search("[A-Za-z]{3}", "".join(rows))):
-            yield _Block(numbers[0], list(rows), text)
-            text = []
-        elif not is_row:  # or else it is a banner drawn with #
-            text += filter(None, rows)
-    yield _Block(0, [], text)
-
-
-def _titles(texts: list[list[str]], last: list[str]) -> list[str]:
-    """From "Title:" lines, which follow their levels if the last level has one, or else from the line before each."""
-
-    def title_field(lines: list[str]) -> str:
-        fields = [found for line in lines if (found := _FIELD.match(line.strip("; ")))]
-        return next((field[2].strip() for field in fields if field[1].lower() == "title"), "")
-
-    def heading(lines: list[str]) -> str:
-        plain = [line for line in lines if not _FIELD.match(line.strip("; "))]
-        comments = [line for line in plain if line.startswith(";")]
-        return (comments or plain or [""])[-1].strip(";# \t")
-
-    if title_field(last):
-        return [title_field(lines) for lines in [*texts[1:], last]] if texts else []
-    return [title_field(lines[::-1]) or heading(lines) for lines in texts]
+            raise ValueError(f"{file}, line {line + fault.row}: {fault}.") from None
+    return levels
 
 
 class _Fault(Exception):
@@ -123,7 +81,10 @@ def _level(lines: list[str]) -> Level:
         return origins[(found.bit_length() - 1) // width]
 
     if player.bit_count() != 1:
-        raise _Fault(f"the level has {player.bit_count()} players, and needs one", row_of(player) if player else 0)
+        advice = " (a blank line goes between two levels)" * bool(player)
+        raise _Fault(
+            f"the level has {player.bit_count()} players, and needs one{advice}", row_of(player) if player else 0
+        )
     if not boxes or boxes.bit_count() != goals.bit_count():
         counts = f"boxes ({boxes.bit_count()}) as goals ({goals.bit_count()})"
         raise _Fault(f"the level needs as many {counts}, and at least one")

@@ -24,10 +24,6 @@ class Game:
     def position(self) -> Position:
         return Position(self.boxes, 1 << self.player)
 
-    @property
-    def is_solved(self) -> bool:
-        return self.boxes == self.level.room.goals
-
     def restart(self) -> None:
         self.history: list[tuple[int, int]] = []  # the boxes, and the player's index, before each move
         self._go_to(self.level.start)
@@ -64,12 +60,9 @@ class Game:
         self.player = target
         return ""
 
-    def undo(self) -> bool:
-        if not self.history:
-            return False
+    def undo(self) -> None:
         boxes, player = self.history.pop()
         self._go_to(Position(boxes, 1 << player))
-        return True
 
     def fork(self) -> "Game":
         fork = object.__new__(Game)

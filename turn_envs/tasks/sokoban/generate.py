@@ -11,6 +11,7 @@ from turn_envs.tasks.sokoban.search import Sweep, solve
 _SWEPT_BOXES = 2  # with no more boxes than this, all positions can be put in order of their distance from solved
 _GOAL_DRAWS = 12
 _RUNS_A_BOX = 7  # of pulls
+_MOVES_A_BOX, _FIRST_WALK = 45, 15  # at most, in the solution that the pulls give
 _PROOF_LIMIT = 60_000
 _ROOM_EFFORT = 40  # what drawing a room costs, in layouts searched
 _TRIAL_EFFORT, _TRIAL_LEVELS = 1_500_000, 5
@@ -91,7 +92,9 @@ def _by_sweep(rng: Stream, room: Room, recipe: Recipe) -> tuple[Level | None, in
     effort = sum(map(len, sweep.layers))
     for moves in range(len(sweep.layers) - 1, recipe.min_moves - 1, -1):
         if layouts := [boxes for boxes in sweep.layers[moves] if not boxes & room.goals]:
-            boxes = rng.pick(layouts)
+            # A level that is long by its pushes, and not by its walks, is far harder to solve by luck.
+            rings = _rings(room.goals, room.floor, room.width)
+            boxes = max(rng.shuffled(layouts), key=lambda each: sum(_ring(box, rings) for box in each_cell(each)))
             return Level(room, Position(boxes, rng.pick([*each_cell(sweep.layers[moves][boxes])])), moves), effort
     return None, effort
 
@@ -122,20 +125,23 @@ def _by_pulls(rng: Stream, room: Room, recipe: Recipe) -> tuple[Level | None, in
                 boxes, player = boxes ^ shifted(player, room.steps[direction]) | player, behind
                 pushes.append((player, direction))
                 moves += 1
-        if moves + recipe.height + recipe.width > recipe.max_moves:
+        if moves > _MOVES_A_BOX * recipe.boxes:
             break
         if not boxes & room.goals and (distance := sum(_ring(box, rings) for box in each_cell(boxes))) >= best_distance:
-            best, best_distance = (Position(boxes, player), len(pushes)), distance
+            best, best_distance = (Position(boxes, player), len(pushes), moves), distance
     effort = 40 * recipe.boxes**2
     if best is None or best_distance < min(2.5 * recipe.boxes, recipe.min_moves):
         return None, effort
-    (boxes, player), count = best
-    walks = _rings(player, floor ^ boxes, width)[: recipe.height + recipe.width]
+    (boxes, player), count, moves = best
+    walks = _rings(player, floor ^ boxes, width)[:_FIRST_WALK]
     level = Level(room, Position(boxes, rng.pick([*each_cell(walks[-1])])), None, tuple(reversed(pushes[:count])))
-    if best_distance >= recipe.min_moves:  # each box needs at least as many pushes as it is cells from a goal
+    # Each box needs at least as many pushes as it is cells from a goal, and the pulls in reverse are a solution.
+    is_long_enough, is_short_enough = best_distance >= recipe.min_moves, moves + _FIRST_WALK <= recipe.max_moves
+    if is_long_enough and is_short_enough:
         return level, effort
-    shorter = solve(room, level.start, _PROOF_LIMIT, recipe.min_moves - 1)
-    return None if shorter.moves or shorter.gave_up else level, effort + shorter.effort
+    found = solve(room, level.start, _PROOF_LIMIT, recipe.min_moves - 1 if is_short_enough else recipe.max_moves)
+    fits = len(found.moves) >= recipe.min_moves if found.moves else is_short_enough and not found.gave_up
+    return level if fits else None, effort + found.effort
 
 
 def _rings(cells: int, free: int, width: int) -> list[int]:

@@ -1,7 +1,6 @@
 """Sokoban's options, and the settings that follow from them."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
@@ -10,8 +9,6 @@ from turn_envs.core.task import Options
 from turn_envs.tasks.sokoban.generate import Recipe, is_practical
 from turn_envs.tasks.sokoban.level import XSB
 
-Side = Annotated[int, Meta(ge=5, le=20)]
-
 
 class _Preset(NamedTuple):
     side: int
@@ -19,13 +16,14 @@ class _Preset(NamedTuple):
     min_moves: int
 
 
-_PRESETS = {"easy": _Preset(6, 1, 3), "medium": _Preset(8, 2, 10), "hard": _Preset(10, 4, 10)}
+_PRESETS = {"easy": _Preset(6, 1, 3), "medium": _Preset(8, 2, 12), "hard": _Preset(10, 4, 10)}
 _USUAL_MOVES, _MOVES_A_BOX, _OUTSIDE_MOVES = 100, 50, 1000
+_SIDES = range(5, 21)
 _MAX_SYMBOL_LENGTH = 8
 
 
-class SokobanOptions(Options, frozen=True, kw_only=True, dict=True):
-    size: Side | tuple[Side, Side] | None = None
+class SokobanOptions(Options, frozen=True, kw_only=True):
+    size: int | list[int] | None = None  # checked by hand: msgspec crashes on a union with bounds in both members
     boxes: Annotated[int, Meta(ge=1, le=12)] | None = None
     min_moves: Annotated[int, Meta(ge=3, le=500)] | None = None
     max_moves: Annotated[int, Meta(ge=1, le=100_000)] | None = None
@@ -39,6 +37,9 @@ class SokobanOptions(Options, frozen=True, kw_only=True, dict=True):
 
     def __post_init__(self) -> None:
         _ = self.legend
+        sides = [self.size] * 2 if isinstance(self.size, int) else self.size
+        if sides is not None and (len(sides) != 2 or not all(side in _SIDES for side in sides)):
+            raise ValueError(f"The option size can't be {self.size}. It is a side from 5 to 20, or [rows, columns].")
         if self.tasks is not None:
             if given := [name for name in ("size", "boxes", "min_moves", "split") if getattr(self, name)]:
                 raise ValueError(f"The option {given[0]} does not apply with tasks=: a file has its own levels.")
@@ -54,7 +55,7 @@ class SokobanOptions(Options, frozen=True, kw_only=True, dict=True):
                 "range of moves."
             )
 
-    @cached_property
+    @property
     def recipe(self) -> Recipe:
         preset = _PRESETS[self.difficulty]
         size, boxes = self.size or preset.side, self.boxes or preset.boxes
@@ -64,14 +65,15 @@ class SokobanOptions(Options, frozen=True, kw_only=True, dict=True):
         max_moves = self.max_moves or max(_USUAL_MOVES, _MOVES_A_BOX * boxes, 2 * min_moves)
         return Recipe(height, width, boxes, min_moves, max_moves, self.split or "train")
 
-    @cached_property
+    @property
     def allowance(self) -> int:
         """The moves of an episode."""
         return self.recipe.max_moves if self.tasks is None else self.max_moves or _OUTSIDE_MOVES
 
-    @cached_property
+    @property
     def legend(self) -> Mapping[str, str]:
-        given = self.symbols or {}
+        if not (given := self.symbols):
+            return XSB
         if isinstance(given, str):
             if len(given) != len(XSB):
                 raise ValueError(f"As text, the option symbols needs one character for each of: {', '.join(XSB)}.")

@@ -13,7 +13,7 @@ from turn_envs.core.task import Grade, Strategy, Task
 from turn_envs.core.tools import Call, Toolbox, tool
 from turn_envs.core.transcript import Transcript
 from turn_envs.tasks.sokoban import views
-from turn_envs.tasks.sokoban.answers import TAKE_BACKS, read_commands
+from turn_envs.tasks.sokoban.answers import TAKE_BACKS, bare_commands, read_commands
 from turn_envs.tasks.sokoban.board import DIRECTIONS
 from turn_envs.tasks.sokoban.cheats import cheats
 from turn_envs.tasks.sokoban.expert import Planner, expert_action
@@ -24,6 +24,7 @@ from turn_envs.tasks.sokoban.level import Level
 from turn_envs.tasks.sokoban.options import SokobanOptions
 from turn_envs.tasks.sokoban.picture import picture
 
+_MAX_PLAN_LENGTH = 2000
 _SPARE_TURNS = 50  # beyond one a move, for taking moves back and for mistakes
 
 
@@ -36,9 +37,9 @@ class Sokoban(Task):
 
     def __init__(self, level: Level, options: SokobanOptions) -> None:
         self.options, self.game, self.planner = options, Game(level), Planner(level)
-        self.max_turns = options.allowance + _SPARE_TURNS
+        self._allowance, self._symbols = options.allowance, views.translation(options)
+        self.max_turns = self._allowance + _SPARE_TURNS
         self.tags = (f"boxes_{level.start.boxes.bit_count()}",)
-        self._allowance, self._is_plain = options.allowance, options.view == "grid" and not options.symbols
 
     @classmethod
     def variant(cls, options: SokobanOptions) -> type[Task]:
@@ -51,6 +52,14 @@ class Sokoban(Task):
     @classmethod
     def load(cls, path: Path, options: SokobanOptions) -> Mapping[str, Callable[[], Task]]:
         return {id: partial(cls, level, options) for id, level in read_levels(path).items()}
+
+    @staticmethod
+    def largest_board(options: SokobanOptions) -> tuple[int, int]:
+        """The most rows and the most columns that a level has under these options."""
+        if options.tasks is None:
+            return options.recipe.height, options.recipe.width
+        rooms = [level.room for level in read_levels(Path(options.tasks).expanduser()).values()]
+        return max(room.height for room in rooms), max(room.width for room in rooms)
 
     @classmethod
     def strategies(cls, options: SokobanOptions) -> Sequence[Strategy]:
@@ -65,17 +74,20 @@ class Sokoban(Task):
 
     @classmethod
     def bind(cls, call: Call) -> Call:
-        """Directions may come as one text and in any case, and with take-backs among them."""
-        if call.name == "move" and call.arguments.keys() == {"directions"}:
-            given = call.arguments["directions"]
-            read = [
-                read_commands(each) if isinstance(each, str) else []
-                for each in (given if isinstance(given, list) else [given])
-            ]
-            commands = [command for each in read for command in each]
-            if read and all(read) and all(each in DIRECTIONS or each in cls.tools for each in commands):
-                return Call("move", {"directions": commands})
-        return cls.tools.bind(call)
+        """Directions may come in any form of plain answer, take-backs included."""
+        if call.name != "move" or list(call.arguments) not in (["directions"], ["direction"]):
+            return cls.tools.bind(call)
+        (given,) = call.arguments.values()
+        known = [*DIRECTIONS, *(each for each in TAKE_BACKS if each in cls.tools)]
+        commands = []
+        for entry in (given or [given]) if isinstance(given, list) else [given]:
+            read = bare_commands(entry.lower()) if isinstance(entry, str) else []
+            if not read or any(each not in known for each in read):
+                raise InvalidAction(f"{entry!r:.60} is no move. Give one or more of: {', '.join(known)}.")
+            commands += read
+        if len(commands) > _MAX_PLAN_LENGTH:
+            raise InvalidAction(f"One plan may hold at most {_MAX_PLAN_LENGTH:,} moves.")
+        return Call("move", {"directions": commands})
 
     def check_turn(self, calls: Sequence[Call]) -> None:
         if limit := self.options.max_moves_per_turn:
@@ -97,44 +109,44 @@ class Sokoban(Task):
         """Make one or several moves, in order, and see the board.
 
         Args:
-            directions: The direction of each move.
+            directions: The direction of each move: up, down, left or right.
         """
-        game, made, news = self.game, 0, ""
-        for direction in directions:
+        game, blocked, ending = self.game, "", ""
+        news: list[str] = []
+        walked: list[str] = []
+        plan = iter(directions)
+        for direction in plan:
             if direction in TAKE_BACKS:
-                (game.undo if direction == "undo" else game.restart)()  # type: ignore[comparison-overlap]
-            elif blocked := game.move(direction):
-                news = f"Can't move {direction}: {blocked}."
+                news += [_moved(walked), self._take_back(direction)]
+                walked = []
+                continue
+            blocked, ending = game.move(direction), self._ending()
+            if blocked:
+                blocked = f"Can't move {direction}: {blocked}."
                 break
-            made += 1
-            if (
-                game.boxes == game.level.room.goals
-                or game.moves == self._allowance
-                or (game.is_dead and self.options.end_on_dead)
-            ):
+            walked.append(direction)
+            if ending:
                 break
-        if made:
-            news = f"Moved {', '.join(directions[:made])}.{news and ' '}{news}"
-        if ending := self._ending():
-            return self._shown(f"{news} {ending}")
-        return self._shown(f"{news} The rest of the plan was dropped." if made + 1 < len(directions) else news)
+        if not (news or blocked or ending):
+            return self._shown(_moved(walked))
+        news += [_moved(walked), blocked, ending or "The rest of the plan was dropped." * any(plan)]
+        return self._shown(" ".join(filter(None, news)))
 
     @tool(writes=True)
     def undo(self) -> str:
-        """Take back the last move that changed the board. The move stays used up."""
-        return self._shown("Took back one move." if self.game.undo() else "There is no move to take back.")
+        """Take back the last move that changed the board. You don't get the move back."""
+        return self._shown(self._take_back("undo"))
 
     @tool(writes=True)
     def restart(self) -> str:
-        """Put the board back as it was at the start. The moves stay used up."""
-        self.game.restart()
-        return self._shown("Back at the start.")
+        """Put the board back as it was at the start. You don't get any moves back."""
+        return self._shown(self._take_back("restart"))
 
     def grade(self, transcript: Transcript) -> Grade:
         room, start = self.game.level[:2]
         loose, at_first = self.game.boxes & ~room.goals, start.boxes & ~room.goals
         progress = 1 - loose.bit_count() / at_first.bit_count()
-        failures = [f"Not every box is on a goal: {views.places(room, loose)}."] if loose else []
+        failures = ["Not every box is on a goal."] if loose else []
         failures += ["A box is stuck where it can never reach a goal."] * self.game.is_dead
         expected, actual = (f"The boxes are at {views.places(room, cells)}." for cells in (room.goals, self.game.boxes))
         return Grade({"solved": float(not loose)}, progress, failures=failures, expected=[expected], actual=[actual])
@@ -160,6 +172,12 @@ class Sokoban(Task):
         vars(fork).update(vars(self), game=self.game.fork())
         return fork
 
+    def _take_back(self, how: str) -> str:
+        if not self.game.history:
+            return "There is no move to take back." if how == "undo" else "The board is as it was at the start."
+        (self.game.undo if how == "undo" else self.game.restart)()
+        return "Took back one move." if how == "undo" else "Back at the start."
+
     def _ending(self) -> str:
         game = self.game
         if game.boxes == game.level.room.goals:
@@ -175,10 +193,14 @@ class Sokoban(Task):
 
     def _shown(self, news: str) -> str:
         game = self.game
-        board = game.rows.decode()
-        if not self._is_plain:
-            board = views.restyled(board, game.level.room, game.position, self.options)
+        board = game.rows.decode().translate(self._symbols) if self._symbols else game.rows.decode()
+        if self.options.view != "grid":
+            board = views.with_coordinates(board, game.level.room, game.position, self.options.view)
         return f"{news}\n\n{board}\nMoves left: {self._allowance - game.moves}"
+
+
+def _moved(directions: Sequence[str]) -> str:
+    return f"Moved {', '.join(directions)}." if directions else ""
 
 
 class OneWaySokoban(Sokoban):
