@@ -25,6 +25,7 @@ ID = "Turn/Sokoban-v0"
 DIRECTIONS = ("up", "down", "left", "right")
 # The side, the boxes, how many resets the peers make, and the target.
 RESETS = {"easy": (6, 1, 300, 10), "medium": (8, 2, 60, 50), "hard": (10, 4, 3, 2000)}
+OUR_RESETS = 1200
 STEP_TARGET, SOLVE_TARGET = 5, 10
 
 
@@ -46,28 +47,31 @@ def players(difficulty):
         return done
 
     return {
-        "ours": (lambda seed: ours.reset(seed=seed), lambda action: ours.step(action)[2], "{}"),
+        "ours": (lambda seed: ours.reset(seed=seed), lambda action: ours.step(action)[2], "\\boxed{{{}}}"),
         "GEM": (gem.reset, lambda action: any(gem.step(action)[2:4]), "\\boxed{{{}}}"),
         "TextArena": (lambda seed: arena.reset(1, seed), arena_step, "[{}]"),
     }
 
 
 def reset_costs(difficulty):
-    counts = {"ours": 1000}
-    return {
-        name: fmean(seconds(reset, seed) for seed in range(counts.get(name, RESETS[difficulty][2])))
-        for name, (reset, _, _) in players(difficulty).items()
-    }
+    """The libraries take turns, so that a busy spell affects all alike. Ours makes more levels in each."""
+    libraries, rounds = players(difficulty), RESETS[difficulty][2]
+    costs = {name: [] for name in libraries}
+    for index in range(rounds):
+        for name, (reset, _, _) in libraries.items():
+            count = OUR_RESETS // rounds if name == "ours" else 1
+            costs[name] += [seconds(reset, index * count + each) for each in range(count)]
+    return {name: fmean(each) for name, each in costs.items()}
 
 
-def step_costs():
-    """Random play on medium levels. The libraries take turns, so that a busy spell affects all alike."""
+def step_costs(preface=""):
+    """Random play on medium levels, again in turns."""
     rng, libraries = random.Random(0), players("medium")
     spent, steps = dict.fromkeys(libraries, 0.0), dict.fromkeys(libraries, 0)
     for seed in range(150):
         directions = rng.choices(DIRECTIONS, k=100)
         for name, (reset, step, form) in libraries.items():
-            actions = [form.format(direction) for direction in directions]
+            actions = [preface.format(turn) + form.format(direction) for turn, direction in enumerate(directions)]
             reset(seed)
             start = time.process_time()
             steps[name] += next((count for count, action in enumerate(actions, 1) if step(action)), len(actions))
@@ -93,7 +97,8 @@ def solve_boxoban(folder, database):
 def report(name, costs, target):
     ratio = min(costs["GEM"], costs["TextArena"]) / costs["ours"]
     listed = ", ".join(f"{library} {cost * 1000:.4g} ms" for library, cost in costs.items())
-    print(f"{name:<14}{ratio:>7.1f} times the faster peer   target {target:<5}{verdict(ratio >= target)}   ({listed})")
+    goal = f"target {target} {verdict(ratio >= target)}" if target else "no target"
+    print(f"{name:<14}{ratio:>8.1f} times the faster peer   {goal:<19}({listed})")
     return ratio >= target
 
 
@@ -104,6 +109,7 @@ def verdict(is_met):
 def main(boxoban, retail):
     met = [report(f"Reset, {name}", reset_costs(name), settings[3]) for name, settings in RESETS.items()]
     met.append(report("Step", step_costs(), STEP_TARGET))
+    report("Step, prose", step_costs("In turn {} the box is near the wall, so I should get behind it first.\n"), 0)
     database = (Path(retail).expanduser() / "db.json").read_text(encoding="utf-8")
     cost, count, matched = solve_boxoban(Path(boxoban).expanduser(), database)
     met.append(cost <= SOLVE_TARGET and matched == count)

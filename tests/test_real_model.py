@@ -11,14 +11,14 @@ def capped(spec, tokens):
 
 
 @pytest.mark.parametrize("tool_calls", ["native", "text"])
-def test_it_plays_both_agent_and_user(real_model, tool_calls):
-    agent, user = capped(real_model, 40), capped(real_model, 60)
-    played = turn_envs.run(RETAIL, agent, user=user, episodes=1, max_turns=2, tool_calls=tool_calls).episodes[0]
-    assert len(played.actions) == 2
+def test_it_plays_both_agent_and_user(real_model, tau2_retail, tool_calls):
+    """In a scenario the user's model has to speak, whether or not the agent ever does."""
+    options = {"tasks": tau2_retail, "user": capped(real_model, 60), "max_turns": 2, "tool_calls": tool_calls}
+    played = turn_envs.run(RETAIL, capped(real_model, 40), episodes=1, **options).episodes[0]
+    assert played.actions
     assert all(action["content"] or action["tool_calls"] for action in played.actions)
     assert played.tokens["agent_input"] > 2000
-    has_spoken = any(message["role"] == "user" for message in played.messages[2:]) and not played.invalid_actions
-    assert played.tokens["user_output"] > 0 or not has_spoken
+    assert played.tokens["user_output"] > 0
 
 
 def test_the_expert_scores_1_against_it(real_model):

@@ -15,7 +15,10 @@ CANONICAL = '<tool_call>{"name": "...", "arguments": {...}}</tool_call>'
 
 Found = tuple[list[Call], int]  # the calls, and where their text ends
 
-_MAY_HOLD_CALLS = re.compile(r"[<\[{]|\((?<=\w\()")  # many times as quick as _START, and speech seldom passes it
+# Many times as quick as _START, since each branch begins with a rare character. Speech and plain answers seldom pass it.
+_MAY_HOLD_CALLS = re.compile(
+    r"<(?:/?tool_call|\||function=)|\[(?:TOOL_CALLS|ARGS)|\{(?!(?<=\\boxed\{)|(?<=\\text\{))|\((?<=\w\()"
+)
 _START = re.compile(
     r"(?P<marker><tool_call>|<\|python_tag\|>|\[TOOL_CALLS\])"
     r"|<function=(?P<xml>[^<>\n]{0,100})>"

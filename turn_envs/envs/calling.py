@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from turn_envs.core.actions import Action, parse_action
 from turn_envs.core.errors import InvalidAction, ToolError
@@ -14,7 +15,7 @@ from turn_envs.envs.prompts import PROMPTS
 _SHORT = 64
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True, gc=False):
     action: Action
     bound: Sequence[Call]  # the calls that are valid, with their arguments checked
     faults: Mapping[int, str]  # what is wrong with each of the others, by its place
@@ -43,7 +44,7 @@ _read_again = lru_cache(maxsize=4096)(_read)
 
 def run_calls(task: Task, reading: Reading, turn: int) -> tuple[Calls, str, str]:
     """Run the calls, or none of them if any is invalid. Gives their entry, the observation, and what was invalid."""
-    action, bound, faults = reading
+    action, bound, faults = reading.action, reading.bound, reading.faults
     try:
         task.check_turn(bound)
     except InvalidAction as fault:

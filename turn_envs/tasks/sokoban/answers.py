@@ -38,6 +38,8 @@ def read_commands(text: str) -> list[str]:
 
 def bare_commands(text: str) -> list[str]:
     """The commands of a lower-case text that holds nothing else."""
+    if text in _MEANINGS:
+        return [_MEANINGS[text]]
     if len(text) > _MAX_ANSWER_LENGTH:
         return []
     if _ONLY_COMMANDS.fullmatch(text):

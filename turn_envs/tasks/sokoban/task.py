@@ -24,6 +24,7 @@ from turn_envs.tasks.sokoban.level import Level
 from turn_envs.tasks.sokoban.options import SokobanOptions
 from turn_envs.tasks.sokoban.picture import picture
 
+_MOVED = {direction: f"Moved {direction}." for direction in DIRECTIONS}
 _MAX_PLAN_LENGTH = 2000
 _SPARE_TURNS = 50  # beyond one a move, for taking moves back and for mistakes
 
@@ -78,6 +79,8 @@ class Sokoban(Task):
         if call.name != "move" or list(call.arguments) not in (["directions"], ["direction"]):
             return cls.tools.bind(call)
         (given,) = call.arguments.values()
+        if type(given) is list and 0 < len(given) <= _MAX_PLAN_LENGTH and all(map(DIRECTIONS.__contains__, given)):
+            return Call("move", {"directions": given})
         known = [*DIRECTIONS, *(each for each in TAKE_BACKS if each in cls.tools)]
         commands = []
         for entry in (given or [given]) if isinstance(given, list) else [given]:
@@ -88,6 +91,9 @@ class Sokoban(Task):
         if len(commands) > _MAX_PLAN_LENGTH:
             raise InvalidAction(f"One plan may hold at most {_MAX_PLAN_LENGTH:,} moves.")
         return Call("move", {"directions": commands})
+
+    def call(self, call: Call) -> object:
+        return self.move(call.arguments["directions"]) if call.name == "move" else super().call(call)
 
     def check_turn(self, calls: Sequence[Call]) -> None:
         if limit := self.options.max_moves_per_turn:
@@ -112,6 +118,11 @@ class Sokoban(Task):
             directions: The direction of each move: up, down, left or right.
         """
         game, blocked, ending = self.game, "", ""
+        if len(directions) == 1 and (direction := directions[0]) in _MOVED:  # the usual plan by far
+            news_of_it = (
+                f"Can't move {direction}: {blocked}." if (blocked := game.move(direction)) else _MOVED[direction]
+            )
+            return self._shown(f"{news_of_it} {ending}" if (ending := self._ending()) else news_of_it)
         news: list[str] = []
         walked: list[str] = []
         plan = iter(directions)
@@ -127,8 +138,6 @@ class Sokoban(Task):
             walked.append(direction)
             if ending:
                 break
-        if not (news or blocked or ending):
-            return self._shown(_moved(walked))
         news += [_moved(walked), blocked, ending or "The rest of the plan was dropped." * any(plan)]
         return self._shown(" ".join(filter(None, news)))
 
