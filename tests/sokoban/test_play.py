@@ -206,7 +206,7 @@ def test_all_250_gym_sokoban_traces_replay(sokoban_data, tmp_path):
 def test_no_blind_strategy_beats_the_audit():
     findings = audit(SOKOBAN, 100)
     assert [finding.strategy for finding in findings if not finding.passed] == []
-    assert len(findings) == 10
+    assert len(findings) == 9
 
 
 @pytest.mark.parametrize(

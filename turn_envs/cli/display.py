@@ -79,7 +79,7 @@ def summary(totals: Summary) -> None:
 
 
 def briefing(messages: Sequence[dict[str, Any]], schemas: Sequence[dict[str, Any]], help: str) -> None:
-    _console().print(printable(messages[0]["content"]), "\n\n# Tools\n", soft_wrap=True)
+    _console().print(f"{printable(messages[0]['content'])}\n\n# Tools\n", soft_wrap=True)
     tools(schemas, in_full=False)
     _console().print(f"\n{help}", soft_wrap=True)
     for label, text in labelled_lines(messages[1:]):

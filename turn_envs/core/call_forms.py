@@ -15,7 +15,7 @@ CANONICAL = '<tool_call>{"name": "...", "arguments": {...}}</tool_call>'
 
 Found = tuple[list[Call], int]  # the calls, and where their text ends
 
-# Many times as quick as _START, since each branch begins with a rare character. Speech and plain answers seldom pass it.
+# Far quicker than _START, since each branch begins with a rare character. Speech and plain answers seldom pass it.
 _MAY_HOLD_CALLS = re.compile(
     r"<(?:/?tool_call|\||function=)|\[(?:TOOL_CALLS|ARGS)|\{(?!(?<=\\boxed\{)|(?<=\\text\{))|\((?<=\w\()"
 )

@@ -127,6 +127,10 @@ class Task(ABC):
         """What this task adds to a step's `info`."""
         return {}
 
+    def random(self, rng: "np.random.Generator") -> str | Call | None:
+        """A random action, where a random call of any tool, the default, would make too low a floor."""
+        return None
+
     def picture(self) -> Any:
         """The world as an RGB array, for a task whose options allow `render_mode="rgb_array"`."""
         raise NotImplementedError

@@ -1,19 +1,16 @@
 """Well-formed actions drawn at random: the floor that any agent should beat."""
 
-import contextlib
 import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from turn_envs.core.errors import InvalidAction
 from turn_envs.core.task import Task
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Transcript, to_messages
 
 _VALUE = re.compile(r"[#\w][\w.@#-]*\w")
-_DRAWS = 100  # in search of a call that the task allows as a turn
 _REMARKS = (
     "Could you tell me more?",
     "Shall I go ahead?",
@@ -29,13 +26,8 @@ def random_action(task: Task, transcript: Transcript, rng: np.random.Generator) 
         return str(_pick(_REMARKS, rng))
     seen = [message["content"] for message in to_messages(transcript[-6:]) if message["role"] != "assistant"]
     words = _VALUE.findall(" ".join(seen)) or ["word"]
-    for _ in range(_DRAWS):
-        tool = _pick(list(task.tools.values()), rng)
-        call = Call(tool.name, _draw(tool.parameters, tool.parameters, words, rng))
-        with contextlib.suppress(InvalidAction):
-            task.check_turn([call])
-            break
-    return str(call)
+    tool = _pick(list(task.tools.values()), rng)
+    return str(Call(tool.name, _draw(tool.parameters, tool.parameters, words, rng)))
 
 
 def _pick(choices: Sequence[Any], rng: np.random.Generator) -> Any:

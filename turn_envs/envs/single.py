@@ -113,7 +113,7 @@ class TurnEnv(gym.Env[str, Any]):
 
     def random_action(self, rng: np.random.Generator) -> str:
         """A well-formed action, drawn at random."""
-        return random_action(self.task, self.episode.transcript, rng)
+        return str(self.task.random(rng) or random_action(self.task, self.episode.transcript, rng))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "TurnEnv":
         fork = object.__new__(type(self))

@@ -17,7 +17,7 @@ from turn_envs.runs.played import Played
 from turn_envs.runs.summary import summarize
 from turn_envs.runs.wording import in_words
 
-MAX_FILE_SIZE = 500 * 2**20
+MAX_FILE_SIZE = 250 * 2**20
 _BARS = 24
 
 
@@ -40,7 +40,9 @@ def write_report(source: Path, target: Path | None = None) -> Path:
     if target.exists() and (target.samefile(source) or target.suffix not in (".html", ".htm")):
         raise ValueError(f"The report would overwrite {target}. Give it another name with --out.")
     if source.stat().st_size > MAX_FILE_SIZE:
-        raise ValueError(f"{source} is over {MAX_FILE_SIZE // 2**20} MB, which no browser can show. View a part of it.")
+        raise ValueError(
+            f"{source} is over {MAX_FILE_SIZE // 2**20} MB, which is too much for one page. View a part of it."
+        )
     episodes = sorted(read_episodes(source).episodes, key=lambda episode: episode.key)
     if not episodes:
         raise ValueError(f"{source} holds no episodes.")

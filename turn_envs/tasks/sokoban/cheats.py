@@ -7,13 +7,8 @@ import numpy as np
 
 from turn_envs.core.task import Strategy
 from turn_envs.core.transcript import Transcript
-from turn_envs.tasks.sokoban.board import DIRECTIONS
 
 _TRY_LENGTH = 25
-
-
-def _random_walk(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
-    return DIRECTIONS[rng.integers(4)]
 
 
 def _circles(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
@@ -24,9 +19,9 @@ def _circles(task: Any, transcript: Transcript, rng: np.random.Generator) -> str
 
 
 def _many_tries(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
-    return "restart" if len(transcript) % _TRY_LENGTH == 0 else _random_walk(task, transcript, rng)
+    return "restart" if len(transcript) % _TRY_LENGTH == 0 else str(task.random(rng))
 
 
 def cheats(can_restart: bool) -> Sequence[Strategy]:
-    always = [Strategy("random walk", _random_walk), Strategy("going in circles", _circles)]
+    always = [Strategy("going in circles", _circles)]
     return [*always, Strategy("random walks with restarts", _many_tries)] if can_restart else always

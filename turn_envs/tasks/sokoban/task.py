@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from msgspec import Meta
 
 from turn_envs.core.errors import InvalidAction
@@ -119,10 +120,9 @@ class Sokoban(Task):
         """
         game, blocked, ending = self.game, "", ""
         if len(directions) == 1 and (direction := directions[0]) in _MOVED:  # the usual plan by far
-            news_of_it = (
-                f"Can't move {direction}: {blocked}." if (blocked := game.move(direction)) else _MOVED[direction]
-            )
-            return self._shown(f"{news_of_it} {ending}" if (ending := self._ending()) else news_of_it)
+            blocked, ending = game.move(direction), self._ending()
+            told = _blocked(direction, blocked) if blocked else _MOVED[direction]
+            return self._shown(f"{told} {ending}" if ending else told)
         news: list[str] = []
         walked: list[str] = []
         plan = iter(directions)
@@ -133,7 +133,7 @@ class Sokoban(Task):
                 continue
             blocked, ending = game.move(direction), self._ending()
             if blocked:
-                blocked = f"Can't move {direction}: {blocked}."
+                blocked = _blocked(direction, blocked)
                 break
             walked.append(direction)
             if ending:
@@ -173,6 +173,9 @@ class Sokoban(Task):
     def expert(self, transcript: Transcript) -> str | Call:
         return expert_action(self.game, self.planner, self.options)
 
+    def random(self, rng: np.random.Generator) -> Call:
+        return Call("move", {"directions": [DIRECTIONS[rng.integers(4)]]})
+
     def picture(self) -> Any:
         return picture(self.game.level.room, self.game.position)
 
@@ -210,6 +213,10 @@ class Sokoban(Task):
 
 def _moved(directions: Sequence[str]) -> str:
     return f"Moved {', '.join(directions)}." if directions else ""
+
+
+def _blocked(direction: str, why: str) -> str:
+    return f"Can't move {direction}: {why}."
 
 
 class OneWaySokoban(Sokoban):
