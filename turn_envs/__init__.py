@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from turn_envs.core.errors import InfrastructureError, ToolError
+from turn_envs.core.version import __version__ as __version__
 from turn_envs.envs.registry import register
 
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from turn_envs.users.user import User
     from turn_envs.users.vocabulary import Vocabulary
 
-__version__ = "0.1.0"
 __all__ = [
     "Call",
     "Claim",

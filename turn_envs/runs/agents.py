@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import inspect
+import os
 import pkgutil
 import threading
 import zlib
@@ -62,13 +63,13 @@ def _act(function: Agent, env: TurnEnv, observation: str) -> Any:
     if not inspect.iscoroutine(action):
         return action
     with _LOOP_LOCK:
-        loop = _loop()
+        loop = _loop(os.getpid())
     return asyncio.run_coroutine_threadsafe(action, loop).result()
 
 
 @functools.cache
-def _loop() -> asyncio.AbstractEventLoop:
-    """One for all async agents, since their clients are tied to the loop that first used them."""
+def _loop(process: int) -> asyncio.AbstractEventLoop:
+    """One for all async agents of a process, since their clients are tied to the loop that first used them."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     return loop

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from turn_envs import __version__
+from turn_envs.core.version import __version__
 from turn_envs.envs.options import as_json
 from turn_envs.envs.single import TurnEnv
 from turn_envs.llm.agent import ToolCalls
