@@ -50,15 +50,20 @@ def parse_action(action: object, tools: Toolbox, shorthand: Callable[[str], Sequ
         return Action(text, invalid=str(error).encode(errors="replace").decode())
 
 
+def parts_joined(content: object) -> object:
+    """A message's content, with a list of parts reduced to its text."""
+    if not isinstance(content, list):
+        return content
+    parts = [part for part in content if isinstance(part, Mapping) and part.get("type") == "text"]
+    return "".join(str(part.get("text") or "") for part in parts)
+
+
 def _unpack(message: Any) -> tuple[str, list[Any]]:
     if hasattr(message, "model_dump"):
         message = message.model_dump(warnings=False)
     if not isinstance(message, Mapping):
         raise InvalidAction(f"An action is text or an assistant message, not {type(message).__name__}.")
-    content = message.get("content") or message.get("refusal") or ""
-    if isinstance(content, list):
-        parts = [part for part in content if isinstance(part, Mapping) and part.get("type") == "text"]
-        content = "".join(str(part.get("text") or "") for part in parts)
+    content = parts_joined(message.get("content") or message.get("refusal") or "")
     entries = message.get("tool_calls") or []
     if not isinstance(content, str) or not isinstance(entries, list | tuple):
         raise InvalidAction('An assistant message has text as its "content" and a list as its "tool_calls".')

@@ -71,7 +71,7 @@ def _run(task: Task, call: Call) -> tuple[str, bool]:
     except ToolError as error:
         return cut(f"Error: {error}", task.max_result_length), False
     text = value if isinstance(value, str) else to_json(value)
-    return text if len(text) <= task.max_result_length else cut(text, task.max_result_length), True
+    return cut(text, task.max_result_length), True
 
 
 def _call_ids(action: Action, turn: int) -> list[str]:

@@ -95,7 +95,7 @@ def _persist(server: Server, spec: ModelSpec, body: dict[str, Any]) -> Completio
             if failures == ATTEMPTS and OVERFLOW.search(fault.text):  # llama.cpp's, which at first may be a full cache
                 raise ContextOverflow from None
             if failures == ATTEMPTS or fault.retry_after > MAX_RETRY_AFTER:
-                raise InfrastructureError(server.describe(spec, fault.text)) from None
+                raise InfrastructureError(spec.failure(fault.text)) from None
             time.sleep(max(fault.retry_after, FIRST_PAUSE * 2 ** (failures - 1) * _JITTER.uniform(0.5, 1)))
     # A refusal may echo what an agent wrote, so a quirk is remembered only once it has helped.
     new, server.quirks = guessed - server.quirks, server.quirks | guessed
@@ -114,7 +114,7 @@ def _blame(server: Server, spec: ModelSpec, body: dict[str, Any], fault: Fault) 
         else:
             return Unanswerable()
     hint = " Without tool support, set tool_calls to text." if "tools" in body and "tool" in fault.text else ""
-    return Unusable(server.describe(spec, "It refused the key. " * (fault.status == 403) + fault.text) + hint)
+    return Unusable(spec.failure("It refused the key. " * (fault.status == 403) + fault.text) + hint)
 
 
 def _harmless(message: Message) -> Message:

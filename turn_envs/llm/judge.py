@@ -10,7 +10,7 @@ from turn_envs.core.errors import InfrastructureError
 from turn_envs.core.files import text_beside
 from turn_envs.core.transcript import Calls, Notice, Reply, Speech, Transcript
 from turn_envs.llm.client import decode, record_of, write
-from turn_envs.llm.server import ContextOverflow, Unanswerable, Unusable, server_of
+from turn_envs.llm.server import ContextOverflow, Unanswerable, Unusable
 from turn_envs.llm.spec import ModelSpec
 
 _ATTEMPTS = 3
@@ -42,9 +42,7 @@ def unmet(spec: ModelSpec, transcript: Transcript, assertions: Sequence[str]) ->
                 if not v.holds
             ]
     if isinstance(refusal, ContextOverflow) and len(conversation) < _ANY_JUDGE_READS:
-        raise Unusable(
-            server_of(spec).describe(spec, "As the judge, its context is too small for a short conversation.")
-        )
+        raise Unusable(spec.failure("As the judge, its context is too small for a short conversation."))
     # No outage, or an agent could flood its way out of a grade.
     return [f"The judge could not read the conversation, so this is unmet: {each}" for each in assertions]
 
@@ -74,4 +72,4 @@ def _verdict(spec: ModelSpec, conversation: str, assertion: str) -> _Verdict:
         if verdict := decode(completion, _Verdict):
             return verdict
     cause = f"As the judge, it gave no verdict in {_ATTEMPTS} tries. Its last reply was {completion.text[:200]!r}."
-    raise InfrastructureError(server_of(spec).describe(spec, cause))
+    raise InfrastructureError(spec.failure(cause))

@@ -8,11 +8,12 @@ import time
 from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
+from turn_envs.core.actions import parts_joined
 from turn_envs.core.errors import InfrastructureError
 from turn_envs.core.reasoning import without_reasoning
-from turn_envs.llm.spec import ModelSpec, public_url
+from turn_envs.llm.spec import ModelSpec
 
 if TYPE_CHECKING:
     import openai
@@ -68,10 +69,7 @@ class Completion(NamedTuple):
 
     @property
     def content(self) -> str:
-        content = self.message.get("content")
-        if isinstance(content, list):
-            parts = [part for part in content if isinstance(part, dict) and part.get("type") == "text"]
-            content = "".join(str(part.get("text") or "") for part in parts)
+        content = parts_joined(self.message.get("content"))
         return content.encode(errors="replace").decode().strip() if isinstance(content, str) else ""
 
     @property
@@ -89,8 +87,7 @@ class Completion(NamedTuple):
 class Server:
     """One model at one address, with what has been learned about it. All threads share it."""
 
-    def __init__(self, base_url: str, model: str) -> None:
-        self.base_url, self.model = base_url, model
+    def __init__(self) -> None:
         self.has_answered = False
         self._timeouts = 0
         self.quirks: frozenset[str] = frozenset()
@@ -99,7 +96,7 @@ class Server:
         import openai
 
         with _CLIENT_LOCK:  # or every thread of a run would spend 50 ms on making one
-            client = _client(self.base_url, spec.key, os.getpid(), threading.get_native_id() % _POOLS)
+            client = _client(spec.base_url, spec.key, os.getpid(), threading.get_native_id() % _POOLS)
         timeout = openai.Timeout(spec.timeout, connect=min(spec.timeout, _CONNECT_TIMEOUT))
         try:
             # The SDK's typed method would spend several times as much CPU on checking the body.
@@ -115,12 +112,6 @@ class Server:
         except Fault as fault:
             raise self._lasting(spec, fault.status, fault.text) or fault from None
 
-    def describe(self, spec: ModelSpec, cause: str) -> str:
-        for secret in filter(None, (spec.key, urlsplit(self.base_url).password, urlsplit(self.base_url).query)):
-            cause = cause.replace(secret, "***")
-        cause = " ".join(cause.split())[:400]
-        return f"The server at {public_url(self.base_url)} failed for the model {self.model!r}. {cause}"
-
     def _refusal(self, spec: ModelSpec, error: "openai.APIStatusError") -> Exception:
         status, text = error.status_code, _message_of(error.body)
         if status in (400, 413, 422) and OVERFLOW.search(error.response.text):
@@ -130,7 +121,7 @@ class Server:
         return lasting or Fault(text, status, error.param, _seconds_to_wait(error.response.headers))
 
     def _lasting(self, spec: ModelSpec, status: int, text: str) -> Unusable | None:
-        return Unusable(self.describe(spec, f"{_HINTS[status]} {text}")) if status in _HINTS else None
+        return Unusable(spec.failure(f"{_HINTS[status]} {text}")) if status in _HINTS else None
 
     def _silence(self, spec: ModelSpec, cause: BaseException) -> Exception:
         """A server that was up may be restarting. One that never was is a wrong address."""
@@ -142,7 +133,7 @@ class Server:
             text, is_hopeless = f"No reply in {spec.timeout:g} s.", self._timeouts >= _FIRST_TIMEOUTS
         else:
             text, is_hopeless = f"The connection broke: {cause}", False
-        return Unusable(self.describe(spec, text)) if is_hopeless and not self.has_answered else Fault(text)
+        return Unusable(spec.failure(text)) if is_hopeless and not self.has_answered else Fault(text)
 
 
 _SERVERS: dict[tuple[str, str], Server] = {}
@@ -151,7 +142,7 @@ _CLIENT_LOCK = threading.Lock()
 
 def server_of(spec: ModelSpec) -> Server:
     key = spec.base_url, spec.model
-    return _SERVERS.get(key) or _SERVERS.setdefault(key, Server(*key))
+    return _SERVERS.get(key) or _SERVERS.setdefault(key, Server())
 
 
 @cache

@@ -51,6 +51,14 @@ class ModelSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def key(self) -> str:
         return os.environ.get(self.api_key_env or "OPENAI_API_KEY", "").strip()
 
+    def failure(self, cause: str) -> str:
+        """One line on a fault of this model's server, with no secret that `cause` may repeat."""
+        url = urlsplit(self.base_url)
+        for secret in filter(None, (self.key, url.password, url.query)):
+            cause = cause.replace(secret, "***")
+        cause = " ".join(cause.split())[:400]
+        return f"The server at {public_url(self.base_url)} failed for the model {self.model!r}. {cause}"
+
     def with_defaults(self, **params: Any) -> "ModelSpec":
         return msgspec.structs.replace(self, params=params | self.params)
 

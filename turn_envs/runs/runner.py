@@ -83,7 +83,7 @@ def run(
                 on_episode(episode, setup.tasks * repeats)
 
         def take_stored(stored: list[Played]) -> None:
-            if other := next(filter(None, (settings.difference(env, each, header) for each in stored)), ""):
+            if other := settings.difference(env, stored, header):
                 raise ValueError(f"{out} was made with other settings: {other}. Use those, or another file.")
             for episode in stored:
                 take(episode)

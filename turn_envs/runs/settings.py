@@ -1,7 +1,7 @@
 """What a run plays with: as it is recorded, and whether a file was made with the same."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,16 +27,19 @@ def describe(env: TurnEnv, first_seed: int, tasks: int, repeats: int) -> Setup:
     return Setup(protocol, user, persona, judge["model"] if judge else "none", split, first_seed, tasks, repeats)
 
 
-def difference(env: TurnEnv, stored: Played, header: Mapping[str, Any]) -> str:
+def difference(env: TurnEnv, stored: Sequence[Played], header: Mapping[str, Any]) -> str:
     """The first setting in which a stored episode differs from this run, whose own are in `header`, or ""."""
     ours = _settings(env, header)
+    return next(filter(None, (_difference(env, each, ours, header["setup"]) for each in stored)), "")
+
+
+def _difference(env: TurnEnv, stored: Played, ours: dict[str, Any], setup: Setup) -> str:
     theirs = _settings(env, msgspec.structs.asdict(stored))
     for name in ours | theirs:
         if ours.get(name) != theirs.get(name):
             return f"{name} {json.dumps(theirs.get(name))}, and not {json.dumps(ours.get(name))}"
     if env.task_ids and (task_id := env.task_ids[stored.seed % len(env.task_ids)]) != stored.info["task_id"]:
         return f"the task {stored.info['task_id']!r} at seed {stored.seed}, where the set now has {task_id!r}"
-    setup = header["setup"]
     if stored.seed >= setup.first_seed + setup.tasks:
         return f"{stored.setup.tasks} episodes, which is more than {setup.tasks}"
     if stored.repeat >= setup.repeats:

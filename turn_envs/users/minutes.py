@@ -11,7 +11,6 @@ from turn_envs.users.gist import (
     has_reservation,
     key_words,
     overlap,
-    plain,
     says_yes,
     things_in,
 )
@@ -90,7 +89,7 @@ class Minutes:
             cues = [vocabulary.quantities[name].cue for name in request.question.quantities]
             asking = [part for part in parts if SENSES["how_much"].search(part)]
             return any(self._is_due(request) or cue.search(part) for part in asking for cue in cues)
-        return len(self._own_words(request) & key_words(plain(line)).keys()) >= (1 if self._is_due(request) else 3)
+        return len(self._own_words(request) & key_words(line).keys()) >= (1 if self._is_due(request) else 3)
 
     def _is_due(self, request: Request) -> bool:
         """Whether all that the goal has before it has been brought up."""

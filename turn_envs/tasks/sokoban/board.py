@@ -1,7 +1,7 @@
 """The rules. A set of cells is an int, with the bit `row * width + column` for each, and walls line every edge."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 DIRECTIONS = ("up", "down", "left", "right")
@@ -64,10 +64,15 @@ def each_cell(cells: int) -> Iterator[int]:
         yield cell
 
 
-def flood(cells: int, free: int, width: int) -> int:
-    """All of `free` that can be walked to from `cells`."""
-    before = 0
-    while cells != before:
-        before = cells
-        cells |= (cells << 1 | cells >> 1 | cells << width | cells >> width) & free
-    return cells
+def rings_around(cells: int, free: int, width: int) -> list[int]:
+    """The cells within 0, 1, 2 ... steps over `free`. The last holds all that can be walked to."""
+    rings = [cells]
+    while (cells := cells | (cells << 1 | cells >> 1 | cells << width | cells >> width) & free) != rings[-1]:
+        rings.append(cells)
+    return rings
+
+
+@lru_cache(maxsize=64)
+def interior(height: int, width: int) -> int:
+    """The cells that are not on an edge."""
+    return sum(((1 << max(width - 2, 0)) - 1) << row * width + 1 for row in range(1, height - 1))

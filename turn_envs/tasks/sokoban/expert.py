@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from turn_envs.core.call_forms import MAX_CALLS
 from turn_envs.core.tools import Call
-from turn_envs.tasks.sokoban.board import DIRECTIONS, Position, shifted
+from turn_envs.tasks.sokoban.board import DIRECTIONS, Position, rings_around, shifted
 from turn_envs.tasks.sokoban.game import Game
 from turn_envs.tasks.sokoban.level import Level
 from turn_envs.tasks.sokoban.options import SokobanOptions
@@ -69,11 +69,8 @@ def _as_made(level: Level) -> Iterator[str]:
     """The solution that the level was made with. It is not the shortest."""
     room, position = level.room, level.start
     for stand, push in level.pushes:
-        rings = [stand]
-        while not rings[-1] & position.player:
-            near = [shifted(rings[-1], step) for step in room.steps.values()]
-            rings.append(rings[-1] | (near[0] | near[1] | near[2] | near[3]) & room.floor & ~position.boxes)
-        for ring in reversed(rings[:-1]):
+        rings = rings_around(stand, room.floor & ~position.boxes, room.width)
+        for ring in reversed([ring for ring in rings if not ring & position.player]):
             direction = next(each for each in DIRECTIONS if shifted(position.player, room.steps[each]) & ring)
             position = room.after(position, direction)
             yield direction

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from turn_envs.tasks.sokoban.board import Position, Room, flood
+from turn_envs.tasks.sokoban.board import Position, Room, interior, rings_around
 from turn_envs.tasks.sokoban.collection import entries
 from turn_envs.tasks.sokoban.level import Level
 
@@ -90,10 +90,10 @@ def _level(lines: list[str]) -> Level:
         raise _Fault(f"the level needs as many {counts}, and at least one")
     if boxes == goals:
         raise _Fault("every box of the level is on a goal already")
-    inside = sum(((1 << max(width - 2, 0)) - 1) << row * width + 1 for row in range(1, height - 1))
+    inside = interior(height, width)
     everywhere = (1 << height * width) - 1
     fence = walls | (boxes & goals & ~inside)  # some authors draw the edge with placed boxes
-    floor = flood(player, inside & ~fence, width)
+    floor = rings_around(player, inside & ~fence, width)[-1]
     if gaps := (floor | floor << 1 | floor >> 1 | floor << width | floor >> width) & everywhere & ~inside & ~fence:
         raise _Fault("the level's wall has a gap, so the player can walk out", row_of(gaps & -gaps))
     if stranded := (boxes ^ goals) & ~floor:

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from turn_envs.core.streams import Split, Stream, held_out
-from turn_envs.tasks.sokoban.board import Position, Room, each_cell, flood, shifted
+from turn_envs.tasks.sokoban.board import Position, Room, each_cell, interior, rings_around, shifted
 from turn_envs.tasks.sokoban.level import Level
 from turn_envs.tasks.sokoban.search import Sweep, solve
 
@@ -50,18 +50,13 @@ def _attempt(rng: Stream, recipe: Recipe) -> tuple[Level | None, int]:
     return _by_sweep(rng, room, recipe) if recipe.boxes <= _SWEPT_BOXES else _by_pulls(rng, room, recipe)
 
 
-@lru_cache(maxsize=64)
-def _inside(height: int, width: int) -> int:
-    return sum(((1 << width - 2) - 1) << row * width + 1 for row in range(1, height - 1))
-
-
 def _draw_room(rng: Stream, recipe: Recipe) -> Room | None:
     height, width = recipe.height, recipe.width
-    inside = _inside(height, width)
+    inside = interior(height, width)
     floor = inside & (rng.bits(height * width) | rng.bits(height * width))
     across, along = floor & (floor << 1 | floor >> 1), floor & (floor << width | floor >> width)
     roomy = across & along
-    floor = flood(roomy & -roomy, floor, width)
+    floor = rings_around(roomy & -roomy, floor, width)[-1]
     if floor.bit_count() < max(inside.bit_count() * 0.55, 3 * recipe.boxes + 3):
         return None
     # A box can be pulled off a goal only where two cells are free in a line.
@@ -93,7 +88,7 @@ def _by_sweep(rng: Stream, room: Room, recipe: Recipe) -> tuple[Level | None, in
     for moves in range(len(sweep.layers) - 1, recipe.min_moves - 1, -1):
         if layouts := [boxes for boxes in sweep.layers[moves] if not boxes & room.goals]:
             # A level that is long by its pushes, and not by its walks, is far harder to solve by luck.
-            rings = _rings(room.goals, room.floor, room.width)
+            rings = rings_around(room.goals, room.floor, room.width)
             boxes = max(rng.shuffled(layouts), key=lambda each: sum(_ring(box, rings) for box in each_cell(each)))
             return Level(room, Position(boxes, rng.pick([*each_cell(sweep.layers[moves][boxes])])), moves), effort
     return None, effort
@@ -102,13 +97,13 @@ def _by_sweep(rng: Stream, room: Room, recipe: Recipe) -> tuple[Level | None, in
 def _by_pulls(rng: Stream, room: Room, recipe: Recipe) -> tuple[Level | None, int]:
     """Drag boxes away from the goals in straight runs, and keep the position in which they lie farthest from them."""
     width, floor = room.width, room.floor
-    rings = _rings(room.goals, floor, width)
+    rings = rings_around(room.goals, floor, width)
     boxes, player = room.goals, rng.pick([*each_cell(floor ^ room.goals)])
     pushes: list[tuple[int, str]] = []
     moves, best, best_distance = 0, None, 0
     for _ in range(_RUNS_A_BOX * recipe.boxes):
         free = floor ^ boxes
-        walks = _rings(player, free, width)
+        walks = rings_around(player, free, width)
         runs = {}
         for direction, step in room.steps.items():
             for cell in each_cell(walks[-1] & shifted(boxes, -step) & shifted(free, step)):
@@ -133,7 +128,7 @@ def _by_pulls(rng: Stream, room: Room, recipe: Recipe) -> tuple[Level | None, in
     if best is None or best_distance < min(2.5 * recipe.boxes, recipe.min_moves):
         return None, effort
     (boxes, player), count, moves = best
-    walks = _rings(player, floor ^ boxes, width)[:_FIRST_WALK]
+    walks = rings_around(player, floor ^ boxes, width)[:_FIRST_WALK]
     level = Level(room, Position(boxes, rng.pick([*each_cell(walks[-1])])), None, tuple(reversed(pushes[:count])))
     # Each box needs at least as many pushes as it is cells from a goal, and the pulls in reverse are a solution.
     is_long_enough, is_short_enough = best_distance >= recipe.min_moves, moves + _FIRST_WALK <= recipe.max_moves
@@ -142,14 +137,6 @@ def _by_pulls(rng: Stream, room: Room, recipe: Recipe) -> tuple[Level | None, in
     found = solve(room, level.start, _PROOF_LIMIT, recipe.min_moves - 1 if is_short_enough else recipe.max_moves)
     fits = len(found.moves) >= recipe.min_moves if found.moves else is_short_enough and not found.gave_up
     return level if fits else None, effort + found.effort
-
-
-def _rings(cells: int, free: int, width: int) -> list[int]:
-    """The cells within 0, 1, 2 ... steps."""
-    rings = [cells]
-    while (cells := cells | (cells << 1 | cells >> 1 | cells << width | cells >> width) & free) != rings[-1]:
-        rings.append(cells)
-    return rings
 
 
 def _ring(cell: int, rings: list[int]) -> int:

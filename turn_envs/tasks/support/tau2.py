@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from turn_envs.core.errors import InfrastructureError
 from turn_envs.core.transcript import Reply
 from turn_envs.llm.client import complete
-from turn_envs.llm.server import Unanswerable, server_of
+from turn_envs.llm.server import Unanswerable
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.tasks.support.official_files import Instructions, Scenario
 from turn_envs.tasks.support.task import SupportOptions
@@ -41,7 +41,7 @@ class Tau2User(Simulator):
         try:
             return self._answer(self.greeting)
         except Unanswerable as refusal:
-            raise InfrastructureError(server_of(self.spec).describe(self.spec, refusal.why)) from None
+            raise InfrastructureError(self.spec.failure(refusal.why)) from None
 
     def reply(self, speech: str) -> Reply:
         try:
@@ -55,7 +55,7 @@ class Tau2User(Simulator):
             return Reply(line, end=next((end for marker, end in _ENDS.items() if marker in line), ""))
         if self.dialogue and self._line((), self.greeting):  # the model works, so the agent has silenced it
             return Reply("", end="user_silent", truncated="The user's model had no reply to what the agent said.")
-        raise InfrastructureError(server_of(self.spec).describe(self.spec, "As the user, it replied with nothing."))
+        raise InfrastructureError(self.spec.failure("As the user, it replied with nothing."))
 
     def _line(self, dialogue: Sequence[Exchange], speech: str) -> str:
         lines = (complete(self.spec, "user", flipped(self.system, dialogue, speech)).text for _ in range(ATTEMPTS))

@@ -15,7 +15,6 @@ from turn_envs.llm.server import Unanswerable
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.asks import NOTHING
 from turn_envs.users.clauses import Clause, Mode
-from turn_envs.users.english import CUES
 from turn_envs.users.listen import Hearing
 from turn_envs.users.models.chat import PROMPTS
 from turn_envs.users.text import as_heard
@@ -64,15 +63,12 @@ def read(spec: ModelSpec, speech: str, said: str, by_rules: Hearing, vocabulary:
     heard = f" {as_heard(speech)} "
     if found is None or any(ask.label not in labels for ask in found.asks):
         return None
-    if not all(f" {as_heard(entry.quote)} " in heard and as_heard(entry.quote) for entry in _entries(found)):
+    entries: list[_Ask | _Statement] = [*found.asks, *found.statements]
+    if not all(f" {as_heard(entry.quote)} " in heard and as_heard(entry.quote) for entry in entries):
         return None
     asks = replace(by_rules, asks=_asks(found.asks, by_rules, vocabulary))
     clauses = [_restated(clause, found.statements, vocabulary) for clause in by_rules.clauses]
     return Reading(asks, replace(asks, clauses=tuple(clauses)))
-
-
-def _entries(found: _Labels) -> list[_Ask | _Statement]:
-    return [*found.asks, *found.statements]
 
 
 def _schema(labels: list[str], actions: list[str]) -> dict[str, object]:
@@ -86,9 +82,8 @@ def _schema(labels: list[str], actions: list[str]) -> dict[str, object]:
 def _asks(asks: list[_Ask], by_rules: Hearing, vocabulary: Vocabulary) -> tuple[str, ...]:
     labels = list(dict.fromkeys(ask.label for ask in asks))
     new = [label for label in labels if label in vocabulary.topics and label not in by_rules.asks]
-    is_sweeping = any(CUES["catch_all"].search(sentence.text) for sentence in by_rules.sentences)
-    unfounded = new if is_sweeping or len(new) > _MAX_NEW_TOPICS else []
-    if not any(CUES["inviting"].search(sentence.text) for sentence in by_rules.sentences):
+    unfounded = new if by_rules.has("catch_all") or len(new) > _MAX_NEW_TOPICS else []
+    if not by_rules.has("inviting"):
         unfounded = [label for label in labels if label not in by_rules.asks]
     return tuple(label for label in labels if label not in unfounded) or (NOTHING,)
 

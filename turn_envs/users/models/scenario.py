@@ -5,7 +5,7 @@ from typing import Any
 
 from turn_envs.core.streams import pick_by_key
 from turn_envs.core.transcript import Reply
-from turn_envs.llm.server import Unanswerable, Unusable, server_of
+from turn_envs.llm.server import Unanswerable, Unusable
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.asks import ANYTHING_ELSE, HOW_CAN_I_HELP, NOTHING
 from turn_envs.users.gist import SENSES, plain
@@ -73,7 +73,7 @@ class ScenarioUser(Simulator):
                 return good_line(self.spec, messages, _TOKENS, lambda line: self._fault_in(line, speech))
             except Unanswerable as refusal:
                 if not speech:  # the agent has had no say yet
-                    raise Unusable(server_of(self.spec).describe(self.spec, refusal.why)) from None
+                    raise Unusable(self.spec.failure(refusal.why)) from None
         return None, True
 
     def _fault_in(self, marked: str, speech: str) -> str:
