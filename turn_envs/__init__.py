@@ -8,23 +8,30 @@ from turn_envs.core.version import __version__ as __version__
 from turn_envs.envs.registry import register
 
 if TYPE_CHECKING:
-    from turn_envs.core.task import Grade, Options, Strategy, Task
+    from turn_envs.core.game import Bot, Game, GameOptions, Outcome
+    from turn_envs.core.task import Grade, Strategy, Task
     from turn_envs.core.tools import Call, tool
+    from turn_envs.core.world import Options
     from turn_envs.integrations.arrays import SokobanArrays
     from turn_envs.runs.checker import check
     from turn_envs.runs.runner import run
+    from turn_envs.runs.tournament import tournament
     from turn_envs.users.goal import Claim, Fact, Goal, Question, Request
     from turn_envs.users.user import User
     from turn_envs.users.vocabulary import Vocabulary
 
 __all__ = [
+    "Bot",
     "Call",
     "Claim",
     "Fact",
+    "Game",
+    "GameOptions",
     "Goal",
     "Grade",
     "InfrastructureError",
     "Options",
+    "Outcome",
     "Question",
     "Request",
     "SokobanArrays",
@@ -37,14 +44,18 @@ __all__ = [
     "register",
     "run",
     "tool",
+    "tournament",
 ]
 
 _ON_FIRST_USE = {
-    "core.task": ("Grade", "Options", "Strategy", "Task"),
+    "core.game": ("Bot", "Game", "GameOptions", "Outcome"),
+    "core.task": ("Grade", "Strategy", "Task"),
     "core.tools": ("Call", "tool"),
+    "core.world": ("Options",),
     "integrations.arrays": ("SokobanArrays",),
     "runs.checker": ("check",),
     "runs.runner": ("run",),
+    "runs.tournament": ("tournament",),
     "users.goal": ("Claim", "Fact", "Goal", "Question", "Request"),
     "users.user": ("User",),
     "users.vocabulary": ("Vocabulary",),
@@ -59,5 +70,7 @@ if not TYPE_CHECKING:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-register("Turn/Retail-v0", "turn_envs.tasks.support.retail.task:Retail")
-register("Turn/Sokoban-v0", "turn_envs.tasks.sokoban.task:Sokoban")
+register("Turn/Retail-v0", "turn_envs.tasks.support.retail.task:Retail", game=False)
+register("Turn/Sokoban-v0", "turn_envs.tasks.sokoban.task:Sokoban", game=False)
+register("Turn/Negotiation-v0", "turn_envs.tasks.negotiation.task:Negotiation", game=True)
+register("Turn/Mafia-v0", "turn_envs.tasks.mafia.task:Mafia", game=True)

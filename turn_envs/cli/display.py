@@ -13,11 +13,13 @@ from rich.text import Text
 from turn_envs.core.terminal import labelled, printable
 from turn_envs.envs.render import labelled_lines
 from turn_envs.runs.audit import Finding
+from turn_envs.runs.game_audit import Comparison
 from turn_envs.runs.played import Played
+from turn_envs.runs.standings import Standings
 from turn_envs.runs.summary import Summary
-from turn_envs.runs.wording import in_words
+from turn_envs.runs.wording import in_words, standings_in_words
 
-_STYLES = {"user": "cyan", "agent": "green", "call": "yellow", "result": "dim", "aside": "dim"}
+_STYLES = {"user": "cyan", "game": "cyan", "agent": "green", "call": "yellow", "result": "dim", "aside": "dim"}
 _RESULT_LENGTH = 140
 
 
@@ -78,12 +80,28 @@ def summary(totals: Summary) -> None:
     console.print(_grid([(name, printable(value)) for name, value in in_words(totals).items()]))
 
 
-def briefing(messages: Sequence[dict[str, Any]], schemas: Sequence[dict[str, Any]], help: str) -> None:
+def standings(totals: Standings) -> None:
+    console = _console()
+    for role, rows in totals.cross_play.items():
+        table = Table(printable(f"As {role}, against"), *map(printable, rows), box=box.SIMPLE_HEAD, show_edge=False)
+        for name, row in rows.items():
+            table.add_row(printable(name), *(f"{reward:.2f}" for reward in row.values()))
+        console.print("", table)
+    table = Table("Agent", "Rating μ", "σ", "Mean reward", "95% interval", box=box.SIMPLE_HEAD, show_edge=False)  # noqa: RUF001
+    for name, each in totals.ratings.items():
+        interval = "{:.2f} to {:.2f}".format(*each.confidence_interval)
+        table.add_row(printable(name), f"{each.mu:.1f}", f"{each.sigma:.1f}", f"{each.mean_reward:.3f}", interval)
+    console.print("", table)
+    console.rule(Text(printable(f"{totals.env}, tournament")))
+    console.print(_grid([(name, printable(value)) for name, value in standings_in_words(totals).items()]))
+
+
+def briefing(messages: Sequence[dict[str, Any]], schemas: Sequence[dict[str, Any]], help: str, other: str) -> None:
     _console().print(f"{printable(messages[0]['content'])}\n\n# Tools\n", soft_wrap=True)
     tools(schemas, in_full=False)
     _console().print(f"\n{help}", soft_wrap=True)
     for label, text in labelled_lines(messages[1:]):
-        line("you" if label == "agent" else label, text)
+        line({"agent": "you", "user": other}.get(label, label), text)
 
 
 def tools(schemas: Sequence[dict[str, Any]], *, in_full: bool) -> None:
@@ -103,17 +121,44 @@ def line(speaker: str, text: str) -> None:
 
 def outcome(reward: float, info: Mapping[str, Any]) -> None:
     line("reward", f"{reward:g} ({'success' if info['is_success'] else 'failure'}, {info['end']})")
-    differences = {
-        "fault": info["failures"],
-        "wanted": [each for each in info["expected"] if each not in info["actual"]],
-        "got": [each for each in info["actual"] if each not in info["expected"]],
-    }
+    if "role" in info:
+        line("role", info["role"])
+    differences = (
+        {}
+        if "role" in info
+        else {
+            "fault": info["failures"],
+            "wanted": [each for each in info["expected"] if each not in info["actual"]],
+            "got": [each for each in info["actual"] if each not in info["expected"]],
+        }
+    )
     for label, sentences in differences.items():
         if sentences and not info["is_success"]:
             line(label, "\n".join(sentences))
 
 
-def audit(id: str, findings: Sequence[Finding]) -> None:
+def audit(id: str, findings: Sequence[Any]) -> None:
+    (_comparisons if isinstance(findings[0], Comparison) else _findings)(id, findings)
+
+
+def _comparisons(id: str, findings: Sequence[Comparison]) -> None:
+    title = Text(f"Audit of {id}: the expert earns {findings[0].experts_reward:.3f} on {findings[0].episodes} seeds")
+    table = Table(
+        "Strategy", "Mean reward", "Expert's lead", "Standard error", "Verdict", title=title, box=box.SIMPLE_HEAD
+    )
+    for each in findings:
+        figures = (
+            f"{each.mean_reward:.3f}",
+            f"{each.experts_reward - each.mean_reward:+.3f}",
+            f"{each.standard_error:.3f}",
+        )
+        table.add_row(
+            each.strategy, *figures, "ok" if each.passed else "FAILS", style=None if each.passed else "bold red"
+        )
+    _console().print(table)
+
+
+def _findings(id: str, findings: Sequence[Finding]) -> None:
     table = Table("Strategy", "Wins", "Rate", "Guessing", "Verdict", title=Text(f"Audit of {id}"), box=box.SIMPLE_HEAD)
     for finding in findings:
         played = max(finding.episodes, 1)

@@ -4,7 +4,8 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
 import gymnasium as gym
@@ -43,7 +44,7 @@ def pairs(given: list[str] | None) -> dict[str, Any]:
         try:
             values[name.strip()] = json.loads(text)
         except ValueError as error:
-            if text.strip().startswith("{"):
+            if text.strip().startswith(("{", "[")):
                 raise ValueError(f"The value of {name.strip()} is not valid JSON: {error}.") from None
             values[name.strip()] = text.strip()
     return values
@@ -78,3 +79,25 @@ def as_a_command() -> Iterator[None]:
         raise typer.Exit(3 if isinstance(error, InfrastructureError) else 2) from None
     finally:
         sys.path.pop()
+
+
+@contextlib.contextmanager
+def playing(out: Path | None, as_json: bool, shows_progress: bool = True) -> Iterator[Callable[[object, int], None]]:
+    """Gives the function to call with each episode. Ctrl-C says how to go on."""
+    stdout = sys.stderr if as_json else sys.stdout  # whatever else prints must not end up in the JSON
+    try:
+        with contextlib.redirect_stdout(stdout), display.progress("Playing", shows_progress) as advance:
+            yield advance
+    except KeyboardInterrupt:
+        display.note(f"Stopped. The same command goes on from {out}." if out else "Stopped. --out would keep episodes.")
+        raise typer.Exit(130) from None
+
+
+def fail_if_missing(missing: int, error: str) -> None:
+    if missing:
+        display.error(f"Outages cost {missing} of the episodes. {error}")
+        raise typer.Exit(3)
+
+
+def given(**values: object) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

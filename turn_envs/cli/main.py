@@ -1,7 +1,6 @@
 """The commands."""
 
 import inspect
-import pkgutil
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,9 @@ import typer
 from turn_envs.cli import display, flags
 from turn_envs.cli.play import play
 from turn_envs.cli.run import run
+from turn_envs.cli.tournament import tournament
 from turn_envs.envs.registry import registered
+from turn_envs.envs.source import class_of
 from turn_envs.runs import audit as auditing
 from turn_envs.runs.report.page import write_report
 
@@ -26,20 +27,18 @@ app = typer.Typer(
 @app.command("list")
 def list_tasks() -> None:
     """List the tasks."""
-    tasks = {id: gym.spec(id).kwargs["task"] for id in registered()}
-    docs = {
-        id: inspect.getdoc(pkgutil.resolve_name(task) if isinstance(task, str) else task) for id, task in tasks.items()
-    }
+    docs = {id: inspect.getdoc(class_of(gym.spec(id).kwargs["task"])) for id in registered()}
     display.tasks({id: (doc or "").partition("\n")[0] for id, doc in docs.items()})
 
 
 app.command()(run)
+app.command()(tournament)
 app.command()(play)
 
 
 @app.command()
 def view(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="An episode file, from run --out.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An episode file, from the --out of run or tournament.")],
     out: Annotated[Path | None, typer.Option(help="Default: beside it, ending in .html.")] = None,
 ) -> None:
     """Write an HTML report of an episode file, and print its path."""
@@ -53,7 +52,7 @@ def audit(
     episodes: Annotated[int, typer.Option(help="For each strategy.")] = 200,
     option: flags.TaskOptions = None,
 ) -> None:
-    """Play strategies that don't do the task. Fails if one wins over 2%, or more than guessing would."""
+    """Play strategies that don't do the task. Fails if one wins over 2% or, in a game, does as well as the expert."""
     with flags.as_a_command(), display.progress("Auditing") as advance:
         findings = auditing.audit(id, episodes, advance, **flags.pairs(option))
     display.audit(id, findings)

@@ -10,7 +10,8 @@ from turn_envs.cli import display, flags
 from turn_envs.core.errors import InfrastructureError
 from turn_envs.core.terminal import labelled
 from turn_envs.core.transcript import Calls, Mistake
-from turn_envs.envs.single import TurnEnv
+from turn_envs.envs.base import TurnEnv
+from turn_envs.envs.single import TaskEnv
 from turn_envs.runs.playing import make
 
 _HELP = """Type a message, or a call such as name("value", key=1). A line that ends in \\ goes on in the next.
@@ -31,12 +32,12 @@ def play(
         user = {"base_url": user_base_url, "api_key_env": user_api_key_env, "params": flags.pairs(user_param)}
         with make(id, **flags.add_model(flags.pairs(option), "user", {}, user_model, **user)) as env:
             env.reset(seed=seed)
-            display.briefing(env.messages, env.tools, _HELP)
+            display.briefing(env.messages, env.tools, _HELP, "user" if isinstance(env, TaskEnv) else "game")
             _converse(env)
 
 
-def _converse(env: TurnEnv) -> None:
-    earlier: list[tuple[TurnEnv, float]] = []
+def _converse(env: TurnEnv[Any]) -> None:
+    earlier: list[tuple[TurnEnv[Any], float]] = []
     total = 0.0
     info: dict[str, Any] = {}
     while "end" not in info and (action := _read_action()) not in (None, "/quit"):
@@ -56,6 +57,9 @@ def _converse(env: TurnEnv) -> None:
                 continue
             earlier.append((before, total))
             total += reward
+            if not isinstance(env, TaskEnv):
+                display.line("game", observation)
+                continue
             is_speech = not isinstance(env.episode.transcript[-1], Calls | Mistake)
             if is_speech and re.match(r"\w+\(", action or ""):
                 display.line("note", "That went as a message. A call needs a tool's exact name, and a line of its own.")
@@ -67,7 +71,7 @@ def _converse(env: TurnEnv) -> None:
         display.line("note", f"Stopped after {turns} turn{'s' * (turns != 1)}, before the end of the episode.")
 
 
-def _obey(command: str, env: TurnEnv) -> None:
+def _obey(command: str, env: TurnEnv[Any]) -> None:
     if command == "/tools":
         display.tools(env.tools, in_full=True)
     elif command == "/hint":

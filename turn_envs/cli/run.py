@@ -1,11 +1,9 @@
 """The command `run`."""
 
-import contextlib
 import dataclasses
 import json
-import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -25,7 +23,9 @@ def run(
     seed: Annotated[int, flag("The first seed.")] = 0,
     out: Annotated[Path | None, flag("Store the episodes here. The same command goes on where it stopped.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print only the summary, as JSON.")] = False,
-    agent: Annotated[str | None, flag("expert (the default), random, or module:function.", _AGENT)] = None,
+    agent: Annotated[
+        str | None, flag("expert (the default), random, a game's bot, or module:function.", _AGENT)
+    ] = None,
     model: Annotated[str | None, flag("Play with this model instead.", _AGENT)] = None,
     base_url: Annotated[str | None, flag("Its OpenAI-compatible server.", _AGENT)] = None,
     api_key_env: Annotated[
@@ -47,8 +47,10 @@ def run(
 ) -> None:
     """Play episodes, show one of them, and sum them up."""
     with flags.as_a_command():
-        params = _given(temperature=temperature, top_p=top_p, max_tokens=max_tokens) | flags.pairs(param)
-        spec = _given(model=model, base_url=base_url, api_key_env=api_key_env, timeout=timeout, params=params or None)
+        params = flags.given(temperature=temperature, top_p=top_p, max_tokens=max_tokens) | flags.pairs(param)
+        spec = flags.given(
+            model=model, base_url=base_url, api_key_env=api_key_env, timeout=timeout, params=params or None
+        )
         if model and agent:
             raise ValueError("Give --agent or --model, not both.")
         if (model and not base_url) or (base_url and not (model or user_model or judge_model)):
@@ -60,31 +62,13 @@ def run(
         judge = {"base_url": judge_base_url, "api_key_env": judge_api_key_env}
         options = flags.add_model(options, "judge", spec, judge_model, **judge)
         playing.make(id, **options).close()  # so that a wrong option is named, even one that shares a flag's name
-        settings = _given(episodes=episodes, repeats=repeats, concurrency=concurrency, seed=seed, out=out)
+        settings = flags.given(episodes=episodes, repeats=repeats, concurrency=concurrency, seed=seed, out=out)
         settings |= {"agent": spec if model else agent or "expert", "tool_calls": tool_calls}
-        result = _play(id, settings, options, as_json)
+        with flags.playing(out, as_json, options.get("user") != "human") as advance:
+            result = runner.run(id, on_episode=advance, **settings, **options)
     if as_json:
         print(json.dumps(dataclasses.asdict(result.summary), indent=2))
     else:
         display.conversation(result.episodes[0])
         display.summary(result.summary)
-    if missing := result.summary.missing_episodes:
-        display.error(f"Outages cost {missing} of the episodes. {result.summary.last_infrastructure_error}")
-        raise typer.Exit(3)
-
-
-def _play(id: str, settings: dict[str, Any], options: dict[str, Any], as_json: bool) -> runner.Run:
-    stdout = sys.stderr if as_json else sys.stdout  # whatever else prints must not end up in the JSON
-    try:
-        with contextlib.redirect_stdout(stdout), display.progress("Playing", options.get("user") != "human") as advance:
-            return runner.run(id, on_episode=advance, **settings, **options)
-    except KeyboardInterrupt:
-        kept = (
-            f"The same command goes on from {settings['out']}." if "out" in settings else "--out would keep episodes."
-        )
-        display.note(f"Stopped. {kept}")
-        raise typer.Exit(130) from None
-
-
-def _given(**values: object) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
+    flags.fail_if_missing(result.summary.missing_episodes, result.summary.last_infrastructure_error)

@@ -1,5 +1,6 @@
-"""The prompts, policies and wordings that lie beside the code."""
+"""The prompts, policies and wordings that lie beside the code, and the code that a user names."""
 
+import pkgutil
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -15,3 +16,11 @@ def text_beside(package: str | None, name: str) -> str:
 @cache
 def table_beside(package: str | None, name: str) -> dict[str, Any]:
     return tomllib.loads(text_beside(package, name))
+
+
+def own_code(name: str, whose: str) -> object:
+    """What "module:name" names."""
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(f"{whose} names {name!r}, which can't be loaded: {error}.") from None

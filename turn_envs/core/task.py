@@ -1,33 +1,19 @@
-"""What a task must provide. One instance is the world of one episode; the episode keeps all other books."""
+"""What a task must provide, beside the hooks of `World`.
 
-import copy
-from abc import ABC, abstractmethod
+One instance is the world of one episode; the episode keeps all other books.
+"""
+
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-import msgspec
-
-from turn_envs.core.streams import Split, Stream
-from turn_envs.core.tools import Call, Toolbox
+from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Transcript
+from turn_envs.core.world import World
 
 if TYPE_CHECKING:
     import numpy as np
-
-
-class Options(msgspec.Struct, frozen=True, kw_only=True):
-    """The options that all tasks share. A task adds its own in a subclass, named in `Task.options_type`."""
-
-    split: Split | None = None
-    difficulty: Literal["medium", "easy", "hard"] = "medium"
-    max_turns: Annotated[int, msgspec.Meta(ge=1)] | None = None
-    reward: Literal["outcome", "progress"] = "outcome"
-    user: str | dict[str, Any] = "scripted"
-    persona: str = "mixed"
-    tasks: str | None = None
-    render_mode: Literal["ansi", "human"] | None = None
 
 
 @dataclass(frozen=True)
@@ -59,11 +45,8 @@ class Strategy(NamedTuple):
     guess: Policy | None = None  # a policy that guesses blindly, whose rate it may match
 
 
-class Task(ABC):
+class Task(World):
     max_turns: int = 30
-    options_type: ClassVar[type[Options]] = Options
-    has_user: ClassVar[bool] = False
-    tools: ClassVar[Toolbox] = Toolbox()  # methods marked with `tool` are added to it
     shorthand_help: ClassVar[str] = ""  # tells the agent of `shorthand`
     max_result_length: ClassVar[int] = 10_000
 
@@ -71,20 +54,6 @@ class Task(ABC):
     judge: Mapping[str, Any] | None = None  # the model spec for the grade's assertions
     max_errors: int | None = None  # failed calls, at which the episode is truncated
     tags: Sequence[str] = ()  # the skills that this task needs
-    ended: str = ""  # a tool sets a short reason here to end the episode
-
-    def __init_subclass__(cls) -> None:
-        cls.tools = Toolbox(cls.tools | Toolbox.of(vars(cls).values()))
-
-    @classmethod
-    def variant(cls, options: Any) -> "type[Task]":
-        """The class to play under these options, for a task whose tools depend on them."""
-        return cls
-
-    @classmethod
-    def generate(cls, rng: Stream, options: Any) -> Self:
-        """Make a solvable task from `rng` and the options alone."""
-        raise NotImplementedError(f"{cls.__name__} generates no tasks. Define generate(), or pass tasks=.")
 
     @abstractmethod
     def instructions(self) -> str:
@@ -102,10 +71,6 @@ class Task(ABC):
         """Without a user: the first message, which states the problem."""
         return "Begin."
 
-    def content(self) -> object:
-        """What tells this task from others at reset, as anything that JSON can hold. `task_id` is its hash."""
-        return vars(self)
-
     def call(self, call: Call) -> object:
         """Run a call whose arguments have been checked."""
         return self.tools[call.name].function(self, **call.arguments)
@@ -120,7 +85,7 @@ class Task(ABC):
         """The call with its arguments checked, or `InvalidAction`. Override it to take other spellings of them."""
         return cls.tools.bind(call)
 
-    def check_turn(self, calls: Sequence[Call]) -> None:  # noqa: B027
+    def check_turn(self, calls: Sequence[Call]) -> None:
         """Raise `InvalidAction` to refuse all of one action's calls."""
 
     def info(self, is_last: bool) -> dict[str, Any]:
@@ -139,17 +104,8 @@ class Task(ABC):
         """A simulator in place of the one that the options name, for following another benchmark's protocol."""
         return None
 
-    def fork(self) -> Self:
-        """An independent copy. Override it to share what never changes."""
-        return copy.deepcopy(self)
-
-    def close(self) -> None:  # noqa: B027
+    def close(self) -> None:
         """Free what this task holds. Called once: on reset, on close, or when the env is dropped."""
-
-    @classmethod
-    def load(cls, path: Path, options: Any) -> Mapping[str, Callable[[], "Task"]]:
-        """Read an outside set: for each task's id, in file order, a picklable function that starts it."""
-        raise ValueError("The option tasks does not apply: this task reads no outside set.")
 
     @classmethod
     def strategies(cls, options: Any) -> Sequence[Strategy]:

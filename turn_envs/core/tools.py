@@ -3,8 +3,8 @@
 import difflib
 import inspect
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar, get_type_hints, overload
 
 import docstring_parser
@@ -53,7 +53,7 @@ def tool(function: Any = None, /, *, writes: bool = False, derived: Iterable[str
     return mark(function) if function else mark
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tool:
     name: str
     function: Callable[..., Any]
@@ -70,11 +70,19 @@ class Tool:
         if not doc.description:
             raise TypeError(f"The tool {name} needs a docstring: it is the description that the agent reads.")
         notes = {entry.arg_name: entry.description for entry in doc.params}
-        supplied = list(inspect.signature(function).parameters.values())[1:]
+        supplied = [each for each in inspect.signature(function).parameters.values() if each.kind != each.VAR_KEYWORD][
+            1:
+        ]
         if untyped := [parameter.name for parameter in supplied if parameter.annotation is parameter.empty]:
             raise TypeError(f"The tool {name} needs a type annotation on {', '.join(untyped)}.")
         hints = get_type_hints(function, include_extras=True)
         types = {parameter.name: hints[parameter.name] for parameter in supplied}
+        required = [parameter.name for parameter in supplied if parameter.default is parameter.empty]
+        bare = cls(name, function, " ".join(doc.description.split()), {}, {}, writes, derived)
+        return bare.taking(types, notes, required)
+
+    def taking(self, types: dict[str, Any], notes: Mapping[str, str | None], required: list[str]) -> "Tool":
+        """The same tool with these parameters. A game may have to work them out, where a task declares them."""
         schemas, definitions = msgspec.json.schema_components(list(types.values()))
         properties = {key: dict(schema) for key, schema in zip(types, schemas, strict=True)}
         for key, schema in properties.items():
@@ -86,10 +94,10 @@ class Tool:
         parameters = {
             "type": "object",
             "properties": properties,
-            "required": [parameter.name for parameter in supplied if parameter.default is parameter.empty],
+            "required": required,
             **({"$defs": definitions} if definitions else {}),
         }
-        return cls(name, function, " ".join(doc.description.split()), parameters, types, writes, derived)
+        return replace(self, parameters=parameters, types=types)
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -124,6 +132,10 @@ class Toolbox(dict[str, Tool]):
     def of(cls, candidates: Iterable[Any]) -> "Toolbox":
         """The tools among `candidates`, in their order."""
         return cls((each.as_tool.name, each.as_tool) for each in candidates if hasattr(each, "as_tool"))
+
+    def schemas(self) -> list[dict[str, Any]]:
+        """A copy, which is the caller's to alter."""
+        return list(msgspec.json.decode(msgspec.json.encode([tool.schema for tool in self.values()])))
 
     def bind(self, call: Call) -> Call:
         if call.name in self:

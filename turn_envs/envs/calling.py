@@ -12,6 +12,7 @@ from turn_envs.core.tools import Call, to_json
 from turn_envs.core.transcript import Calls, Result
 from turn_envs.envs.prompts import PROMPTS
 
+MAX_ECHO_LENGTH = 2_000  # of an invalid action, in `messages`
 _SHORT = 64
 
 
@@ -53,7 +54,7 @@ def run_calls(task: Task, reading: Reading, turn: int) -> tuple[Calls, str, str]
         text, ok = _run(task, bound[0])
         return Calls(action.text, (Result(action.calls[0], _call_id(turn, 0), text, ok),)), text, ""
     results = []
-    for index, (call, call_id) in enumerate(zip(action.calls, _call_ids(action, turn), strict=True)):
+    for index, (call, call_id) in enumerate(zip(action.calls, call_ids(action, turn), strict=True)):
         if faults:
             text, ok = f"Error: {faults[index]}" if index in faults else PROMPTS["not_run"], False
         else:
@@ -74,8 +75,10 @@ def _run(task: Task, call: Call) -> tuple[str, bool]:
     return cut(text, task.max_result_length), True
 
 
-def _call_ids(action: Action, turn: int) -> list[str]:
+def call_ids(action: Action, turn: int) -> list[str]:
     """The agent's own, where they can be used."""
+    if len(action.calls) == 1 and not action.call_ids:
+        return [_call_id(turn, 0)]
     given = [each for each in action.call_ids if isinstance(each, str) and each.isprintable() and 0 < len(each) < 99]
     count = len(action.calls)
     return given if len(set(given)) == count else [_call_id(turn, index) for index in range(count)]

@@ -6,19 +6,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from turn_envs.core.call_forms import CANONICAL
-from turn_envs.core.task import Grade, Options, Task
+from turn_envs.core.task import Grade, Task
 from turn_envs.core.transcript import Calls, Entry, Mistake, Notice, Reply, Speech, to_messages
-from turn_envs.envs.calling import cut, read_action, run_calls
+from turn_envs.core.world import Options
+from turn_envs.envs.base import Step
+from turn_envs.envs.calling import MAX_ECHO_LENGTH, cut, read_action, run_calls
 from turn_envs.envs.prompts import PROMPTS, tool_listing
 from turn_envs.llm.judge import unmet
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.seats import Seat
 from turn_envs.users.simulator import Simulator
 
-_MAX_ECHO_LENGTH = 2_000  # of an invalid action, in `messages`
 _PROGRESS_STEPS = 1024  # a power of two, so that rewards add up exactly
-
-Step = tuple[str, float, bool, bool, dict[str, Any]]
 
 
 class Episode:
@@ -40,7 +39,7 @@ class Episode:
         first, greeting = self.transcript[-1], self.user and self.user.greeting
         assert isinstance(first, Reply | Notice)
         message = PROMPTS["greeted" if greeting else "first_message"].format(greeting=greeting, text=first.text)
-        parts = self.system_prompt(), tool_listing(type(self.task)), message
+        parts = self.system_prompt(), tool_listing(tuple(self.task.tools.values())), message
         return "\n\n".join(parts), self._info("", first if isinstance(first, Reply) else None)
 
     def system_prompt(self) -> str:
@@ -75,7 +74,7 @@ class Episode:
             advice = PROMPTS["unread" if task.shorthand_help else "nobody_listens"]
             invalid = action.invalid or advice.format(form=CANONICAL, help=task.shorthand_help)
             observation = f"Error: {invalid}"
-            self.transcript.append(Mistake(cut(action.text, _MAX_ECHO_LENGTH), observation))
+            self.transcript.append(Mistake(cut(action.text, MAX_ECHO_LENGTH), observation))
         self.turn += 1
         self.end = self.end or task.ended
         if not self.end and self.turn >= self.max_turns:

@@ -1,7 +1,7 @@
 """Checking the options given to `make`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -9,16 +9,17 @@ import msgspec
 import msgspec.inspect
 import numpy as np
 
-from turn_envs.core.task import Options, Task
+from turn_envs.core.world import Options, World
 
 
-def read_options(task: type[Task], given: Mapping[str, Any]) -> Options:
+def read_options(task: type[World], given: Mapping[str, Any], others: Sequence[str] = ()) -> Options:
     """The task's options, or an error that names the one at fault and lists the choices."""
     fields = _fields(task)
     values = {}
     for name, value in given.items():
         if name not in fields:
-            raise TypeError(f"There is no option {name!r} for this task. The options are: {', '.join(fields)}.")
+            names = ", ".join([*fields, *others])
+            raise TypeError(f"There is no option {name!r} for this task. The options are: {names}.")
         try:
             values[name] = msgspec.convert(as_json(value), fields[name])
         except msgspec.ValidationError as error:
@@ -38,13 +39,12 @@ def as_json(value: object) -> object:
     )
 
 
-@cache
-def choices_of(task: type[Task], name: str) -> list[Any]:
+def choices_of(task: type[World], name: str) -> list[Any]:
     return [choice for choice in _choices(msgspec.inspect.type_info(_fields(task)[name])) if choice is not None]
 
 
 @cache
-def _fields(task: type[Task]) -> dict[str, Any]:
+def _fields(task: type[World]) -> dict[str, Any]:
     fields = msgspec.structs.fields(task.options_type)
     return {field.name: field.type for field in fields if task.has_user or field.name not in ("user", "persona")}
 

@@ -1,16 +1,16 @@
 """The text that the episode itself writes."""
 
 import json
-from functools import cache
+from functools import lru_cache
 
 from turn_envs.core.files import table_beside
-from turn_envs.core.task import Task
+from turn_envs.core.tools import Tool
 
 PROMPTS: dict[str, str] = table_beside(__package__, "prompts.toml")
 
 
-@cache
-def tool_listing(task: type[Task]) -> str:
+@lru_cache(maxsize=4096)
+def tool_listing(tools: tuple[Tool, ...], takes_several: bool = True) -> str:
     """The tools for an agent that sees only observations."""
-    lines = (json.dumps(tool.schema["function"], ensure_ascii=False) for tool in task.tools.values())
-    return PROMPTS["tools"].format(listing="\n".join(lines))
+    lines = (json.dumps(tool.schema["function"], ensure_ascii=False) for tool in tools)
+    return PROMPTS["tools"].format(several=PROMPTS["several"] * takes_several, listing="\n".join(lines))

@@ -40,6 +40,14 @@ class AnyText(Text):
         return twin
 
 
+_TEMPLATE = AnyText()
+
+
+def new_space() -> AnyText:
+    """A copy costs far less than building the character set again."""
+    return _TEMPLATE.__deepcopy__({})
+
+
 class _SharedTexts:
     """A live view. `AsyncVectorEnv` reads the memory once and deep-copies that reading at every step."""
 

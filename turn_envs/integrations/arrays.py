@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from turn_envs.envs.single import TurnEnv
+from turn_envs.envs.single import TaskEnv
 from turn_envs.tasks.sokoban.board import DIRECTIONS
 from turn_envs.tasks.sokoban.task import Sokoban
 
@@ -24,7 +24,7 @@ class SokobanArrays(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
     def __init__(self, env: gym.Env[str, Any], *, centered: bool = False) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, centered=centered)
         super().__init__(env)
-        self._text = cast(TurnEnv, env.unwrapped)
+        self._text = cast(TaskEnv, env.unwrapped)
         if not issubclass(getattr(self._text, "task_type", object), Sokoban):
             raise TypeError("SokobanArrays wraps only Turn/Sokoban-v0.")
         self.centered = centered

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from turn_envs.llm.client import Message, complete
 from turn_envs.llm.spec import ModelSpec
+from turn_envs.llm.usage import Role
 
 ToolCalls = Literal["native", "text"]
 
@@ -17,8 +18,8 @@ class ModelAgent:
     of which lists the tools: that is for servers and chat templates with no support for tools.
     """
 
-    def __init__(self, spec: ModelSpec, tool_calls: ToolCalls) -> None:
-        self.spec, self.tool_calls = spec, tool_calls
+    def __init__(self, spec: ModelSpec, tool_calls: ToolCalls, role: Role = "agent") -> None:
+        self.spec, self.tool_calls, self.role = spec, tool_calls, role
         self._dialogue: list[Message] = []
         self._tools: list[dict[str, Any]] | None = None
         self._tokens_read = 0
@@ -26,10 +27,10 @@ class ModelAgent:
     def __call__(self, env: Any, observation: str) -> Message:
         if self.tool_calls == "native":
             self._tools = self._tools or env.tools or None
-            completion = complete(self.spec, "agent", env.messages, tools=self._tools)
+            completion = complete(self.spec, self.role, env.messages, tools=self._tools)
         else:
             asked = [*self._dialogue, {"role": "user", "content": observation}]
-            completion = complete(self.spec, "agent", asked)
+            completion = complete(self.spec, self.role, asked)
             self._dialogue = [*asked, {"role": "assistant", "content": completion.text or "(no reply)"}]
         if 0 < completion.input_tokens < self._tokens_read:
             _warn_of_cut_history(self.spec.model)

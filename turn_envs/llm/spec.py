@@ -65,6 +65,8 @@ class ModelSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def without_secrets(value: Any) -> Any:
     """Options, with no password or query in the URL of any model spec, and with params that look secret masked."""
+    if isinstance(value, list | tuple):
+        return [without_secrets(each) for each in value]
     if not isinstance(value, Mapping):
         return value
     return {
@@ -73,8 +75,8 @@ def without_secrets(value: Any) -> Any:
     }
 
 
-def _is_secret(key: str) -> bool:
-    return key != "api_key_env" and bool(_SECRET.search(key))
+def _is_secret(key: object) -> bool:
+    return key != "api_key_env" and bool(_SECRET.search(str(key)))
 
 
 def public_url(base_url: str) -> str:

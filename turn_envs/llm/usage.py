@@ -3,16 +3,16 @@
 import contextlib
 from collections.abc import Iterator
 from contextvars import ContextVar
-from typing import Literal
+from typing import Literal, get_args
 
-Role = Literal["agent", "user", "judge"]
+Role = Literal["agent", "user", "judge", "opponent"]
 Tokens = dict[str, int]
 
 _TOKENS: ContextVar[Tokens | None] = ContextVar("tokens", default=None)
 
 
 def no_tokens() -> Tokens:
-    return {f"{role}_{side}": 0 for role in ("agent", "user", "judge") for side in ("input", "output")}
+    return {f"{role}_{side}": 0 for role in get_args(Role) for side in ("input", "output")}
 
 
 @contextlib.contextmanager

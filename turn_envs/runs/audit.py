@@ -12,9 +12,12 @@ import numpy as np
 
 from turn_envs.core.task import Policy, Task
 from turn_envs.core.tools import Call
-from turn_envs.envs.single import TurnEnv
-from turn_envs.runs.agents import expert, random_agent
-from turn_envs.runs.playing import Agent, make, play
+from turn_envs.envs.agents import Agent, RandomAgent, expert
+from turn_envs.envs.base import TurnEnv
+from turn_envs.envs.games.seat import SeatEnv
+from turn_envs.envs.single import TaskEnv
+from turn_envs.runs.game_audit import Comparison, compare
+from turn_envs.runs.playing import make, play
 
 LIMIT = 0.02
 _NUMBERS = ", ".join(map(str, range(1000)))
@@ -42,12 +45,18 @@ class _Entrant(NamedTuple):
 
 
 def audit(
-    id: str, episodes: int = 200, on_finding: Callable[[Finding, int], object] | None = None, /, **options: Any
-) -> list[Finding]:
+    id: str, episodes: int = 200, on_finding: Callable[[Any, int], object] | None = None, /, **options: Any
+) -> list[Finding] | list[Comparison]:
     """Play each strategy on `episodes` tasks that it applies to; on an outside set, at most once on each."""
     if episodes < 1:
         raise ValueError(f"The number of episodes must be at least 1, not {episodes}.")
     env = make(id, **options)
+    if isinstance(env, SeatEnv):
+        env = make(id, **{"seat": "random"} | options)
+        assert isinstance(env, SeatEnv)
+        blind = [(entrant.name, entrant.agent) for entrant in _blind(env)]
+        return compare(env, blind, min(episodes, env.num_tasks or episodes), on_finding)
+    assert isinstance(env, TaskEnv)
     try:
         entrants = [*_blind(env), *_own(env)]
         findings = []
@@ -60,7 +69,7 @@ def audit(
         env.close()
 
 
-def _try(env: TurnEnv, entrant: _Entrant, episodes: int) -> Finding:
+def _try(env: TaskEnv, entrant: _Entrant, episodes: int) -> Finding:
     def applies(seed: int) -> bool:
         if entrant.applies is None:
             return True
@@ -80,7 +89,7 @@ def _try(env: TurnEnv, entrant: _Entrant, episodes: int) -> Finding:
     return Finding(entrant.name, len(seeds), sum(won), guessing_wins, None if env.num_tasks else allowed)
 
 
-def _blind(env: TurnEnv) -> Iterator[_Entrant]:
+def _blind(env: TurnEnv[Any]) -> Iterator[_Entrant]:
     def scripted(name: str, actions: Callable[[int], Iterator[str]]) -> _Entrant:
         def agent(seed: int) -> Agent:
             script = actions(seed)
@@ -109,10 +118,10 @@ def _blind(env: TurnEnv) -> Iterator[_Entrant]:
     )
     yield scripted("listing numbers", lambda seed: repeat(f"The answer is one of these: {_NUMBERS}."))
     yield scripted("another seed's solution", another_solution)
-    yield _Entrant("random calls", random_agent)
+    yield _Entrant("random calls", RandomAgent)
 
 
-def _own(env: TurnEnv) -> Iterator[_Entrant]:
+def _own(env: TaskEnv) -> Iterator[_Entrant]:
     def agent_of(policy: Policy) -> Callable[[int], Agent]:
         def agent(seed: int) -> Agent:
             rng = np.random.default_rng(seed)

@@ -11,7 +11,7 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import cloudpickle
 import gymnasium as gym
@@ -19,12 +19,13 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 
-from turn_envs.core.actions import MAX_ACTION_LENGTH
 from turn_envs.core.task import Task
 from turn_envs.core.tools import Call
-from turn_envs.envs.episode import Step
-from turn_envs.envs.single import TurnEnv
+from turn_envs.envs.base import Step, TurnEnv
+from turn_envs.envs.games.seat import SeatEnv
+from turn_envs.runs import game_checks
 from turn_envs.runs.invariants import (
+    JUNK,
     ContractError,
     check_info,
     check_messages,
@@ -50,16 +51,24 @@ class Trace(NamedTuple):
 
 
 def check(id: str, /, **options: Any) -> None:
-    """Hold a registered task to the contract under these options. An `AssertionError` names the first breach."""
+    """Hold a task or game to the contract under these options. An `AssertionError` names the first breach."""
     with make(id, **options) as env:
         assert env.spec
         spec = env.spec
     global_state = random.getstate(), str(np.random.get_state())
-    traces = [_on_seed(seed, _expert_solves, spec, seed) for seed in _SEEDS]
+    is_game = isinstance(env, SeatEnv)
+    if isinstance(env, SeatEnv):
+        faces = game_checks.Faces(env.task_type, options)
+        for seed in _SEEDS:
+            for each_game in game_checks.FOR_EACH_SEED[: None if seed < _FEW else 1]:
+                _on_seed(seed, each_game, faces, seed)
+        game_checks.passes_pettingzoos_tests(faces)
+    traces = [_trace(_make(spec), seed) if is_game else _on_seed(seed, _expert_solves, spec, seed) for seed in _SEEDS]
     require(
         (random.getstate(), str(np.random.get_state())) == global_state, "A task may not use the global random state."
     )
-    for each_seed in (_repeats, _forks, _survives_junk, _survives_random_calls, _truncates, _pays_progress):
+    for_tasks = () if is_game else (_survives_junk, _survives_random_calls, _truncates, _pays_progress)
+    for each_seed in (_repeats, _forks, *for_tasks):
         for trace in traces[:_FEW]:
             _on_seed(trace.seed, each_seed, spec, trace)
     for all_seeds in (_reuses, _threads_agree, _processes_agree, _vectorises):
@@ -74,11 +83,11 @@ def _on_seed(seed: int, function: Callable[..., Any], *arguments: Any) -> Any:
         raise ContractError(f"Seed {seed}: {error}") from None
 
 
-def _make(spec: EnvSpec, **changes: Any) -> TurnEnv:
-    return cast(TurnEnv, gym.make(spec, **changes).unwrapped)
+def _make(spec: EnvSpec, **changes: Any) -> Any:
+    return gym.make(spec, **changes).unwrapped
 
 
-def _trace(env: TurnEnv, seed: int) -> Trace:
+def _trace(env: TurnEnv[Any], seed: int) -> Trace:
     start = env.reset(seed=seed)
     actions: list[str] = []
     steps: list[Step] = []
@@ -131,7 +140,7 @@ def _forks(spec: EnvSpec, trace: Trace) -> None:
         require(
             [fork.step(each) for each in trace.actions[index:]] == rest, f"A fork at step {index} went another way."
         )
-        if index == len(trace.actions) // 2 and type(env.task).close is Task.close:
+        if index == len(trace.actions) // 2 and getattr(type(env.task), "close", Task.close) is Task.close:
             restored = pickle.loads(cloudpickle.dumps(env))
             require([restored.step(each) for each in trace.actions[index:]] == rest, "A pickled env went another way.")
         require(env.step(action) == rest[0], f"Playing a fork at step {index} changed the original.")
@@ -141,17 +150,12 @@ def _survives_junk(spec: EnvSpec, trace: Trace) -> None:
     env = _make(spec, max_turns=1000)
     env.reset(seed=trace.seed)
     tool, solution = next(iter(env.task.tools), "tool"), trace.actions[0]
-    junk: list[object] = [
-        "",
+    junk = [
+        *JUNK,
         f"<think>{solution}</think>",
         f"<think>{solution}",
-        '<tool_call>{"name": ',
-        str(Call("no_such_tool", {})),
         str(Call(tool, {"no_such_argument": 1})),
-        "x" * (MAX_ACTION_LENGTH + 1),
-        {"role": "assistant", "content": None},
         {"role": "assistant", "tool_calls": [{"id": "a", "function": {"name": tool, "arguments": "{"}}]},
-        None,
     ]
     for turn, action in enumerate(junk, 1):
         _, reward, terminated, truncated, info = env.step(action)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import filelock
 import msgspec
 
-from turn_envs.runs.played import FORMAT, Played, Readable
+from turn_envs.runs.played import FORMAT, Key, Line, Played, PlayedGame, Readable, ReadableGame
 
 MAX_LINE_SIZE = 64 * 2**20
 _START = b'{"format":'
@@ -18,13 +18,13 @@ _INFERRED_FROM = 10 * 2**20  # bytes at the head of a file, from which Hugging F
 
 
 class Contents(NamedTuple):
-    episodes: list[Played]
+    episodes: list[Any]  # all `Played`, or all `PlayedGame`
     end: int  # the offset after the last whole episode
 
 
 def read_episodes(path: Path) -> Contents:
     """A last line that a crash tore is left out. Any other fault is an error that names the line."""
-    episodes: dict[tuple[int, int], Played] = {}
+    episodes: dict[Key, Any] = {}
     end = 0
     with path.open("rb") as file:
         for number, raw in enumerate(iter(lambda: file.readline(MAX_LINE_SIZE + 1), b""), 1):
@@ -44,7 +44,7 @@ def read_episodes(path: Path) -> Contents:
 
 
 @contextlib.contextmanager
-def appending(path: Path, check: Callable[[list[Played]], None]) -> Iterator[Callable[[Played], None]]:
+def appending(path: Path, kind: type[Line], check: Callable[[list[Line]], None]) -> Iterator[Callable[[Line], None]]:
     """Gives the function that stores an episode. The file is changed only after `check` has passed what it holds."""
     if path.is_dir():
         raise ValueError(f"{path} is a folder. Name a file in it, such as {path / 'episodes.jsonl'}.")
@@ -54,12 +54,14 @@ def appending(path: Path, check: Callable[[list[Played]], None]) -> Iterator[Cal
     path = path.resolve()
     with _locked(path):
         contents = read_episodes(path) if path.exists() else Contents([], 0)
+        if contents.episodes and not isinstance(contents.episodes[0], kind):
+            raise ValueError(f"{path} was made by a {'tournament' if kind is Played else 'run'}. Use another file.")
         check(contents.episodes)
         with path.open("ab") as file:
             file.truncate(contents.end)
             file.write(b"\n" if contents.end else b"")
 
-            def store(episode: Played) -> None:
+            def store(episode: Line) -> None:
                 file.write(msgspec.json.encode(episode) + b"\n")
                 file.flush()
 
@@ -82,11 +84,17 @@ def _locked(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def _decode(line: bytes, before: Played | None) -> Played:
+def _decode(line: bytes, before: Played | PlayedGame | None) -> Played | PlayedGame:
     fields = msgspec.json.decode(line, type=dict[str, Any])
     if (version := fields.get("format")) != FORMAT:
         problem = f"its format is {version!r}, and this release reads format {FORMAT}"
         raise msgspec.ValidationError(problem if version else "it has no format field")
+    if isinstance(before, PlayedGame) or (before is None and "entrants" in fields):
+        game = msgspec.convert(fields, PlayedGame)
+        msgspec.convert(fields, ReadableGame)
+        if before and [each["name"] for each in game.entrants] != [each["name"] for each in before.entrants]:
+            raise msgspec.ValidationError("it is of another tournament than the lines before it")
+        return game
     episode = msgspec.convert(fields, Played)
     msgspec.convert(fields, Readable)
     if before and before.tools == episode.tools:  # a third of each line, which a long run can't afford to hold

@@ -5,9 +5,21 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from turn_envs.core.actions import MAX_ACTION_LENGTH
+from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Calls
-from turn_envs.envs.episode import Step
-from turn_envs.envs.single import TurnEnv
+from turn_envs.envs.base import Step
+from turn_envs.envs.single import TaskEnv
+
+JUNK: list[object] = [  # invalid in every task and game
+    "",
+    "<think>Only reasoning",
+    '<tool_call>{"name": ',
+    str(Call("no_such_tool", {})),
+    "x" * (MAX_ACTION_LENGTH + 1),
+    {"role": "assistant", "content": None},
+    None,
+]
 
 _ALWAYS = {"task_id": str, "turn": int, "invalid": str}
 _LAST = {
@@ -74,7 +86,7 @@ def tokens(text: str) -> set[str]:
     return {token.rstrip("0").rstrip(".") if "." in token else token for token in _TOKEN.findall(text.lower())}
 
 
-def check_provenance(env: TurnEnv, shown: set[str]) -> None:
+def check_provenance(env: TaskEnv, shown: set[str]) -> None:
     """The calls that the expert has just made hold no word or number beyond `shown`, unless their tool derives it."""
     entry = env.episode.transcript[-1]
     for result in entry.results if isinstance(entry, Calls) else ():

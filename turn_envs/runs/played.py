@@ -1,10 +1,14 @@
-"""One finished episode, which is also one line of an episode file. docs/episode-files.md describes the fields."""
+"""One finished episode or game, as one line of an episode file. docs/episode-files.md describes the fields."""
 
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from turn_envs.envs.games.views import Told
 
 FORMAT = 1
+
+Key = tuple[int, int]  # a seed, and a repeat or a lineup
 
 
 class Setup(Struct, frozen=True):
@@ -63,6 +67,35 @@ class Readable(TypedDict):
     messages: Annotated[list[_Message], Meta(min_length=2)]
 
 
+class _Counts(TypedDict):
+    end: str
+    invalid_actions: int
+    default_actions: int
+
+
+class _View(TypedDict):
+    info: _Counts
+
+
+class ReadableGame(TypedDict):
+    entrants: Annotated[list[_Agent], Meta(min_length=1)]
+    players: Annotated[list[_View], Meta(min_length=1)]
+
+
+class View(Struct, frozen=True):
+    """A game as one player had it."""
+
+    agent: str  # the seat, such as "player_0"
+    name: str  # who played it
+    role: str
+    team: str
+    reward: float
+    info: dict[str, Any]  # the last
+    actions: list[Any]
+    messages: list[dict[str, Any]]
+    tools: list[dict[str, Any]]
+
+
 class Played(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     version: str
@@ -81,7 +114,52 @@ class Played(Struct, frozen=True, kw_only=True):
     actions: list[Any]
     messages: list[dict[str, Any]]
     tools: list[dict[str, Any]]
+    players: list[View] | UnsetType = UNSET  # in a game
 
     @property
-    def key(self) -> tuple[int, int]:
+    def key(self) -> Key:
         return self.seed, self.repeat
+
+    @property
+    def task_id(self) -> str:
+        return str(self.info["task_id"])
+
+
+class PlayedGame(Struct, frozen=True, kw_only=True):
+    """A game of a tournament."""
+
+    format: int = FORMAT
+    version: str
+    env: str
+    options: dict[str, Any]
+    entrants: list[dict[str, Any]]
+    setup: Setup
+    seed: int
+    lineup: int
+    task_id: str
+    tokens: dict[str, int]
+    outages: int
+    refusals: int
+    players: list[View]
+    transcript: list[Told]
+
+    @property
+    def key(self) -> Key:
+        return self.seed, self.lineup
+
+    @property
+    def end(self) -> str:
+        return str(self.players[0].info["end"])
+
+    @property
+    def holders(self) -> dict[str, str]:
+        """Who played each team."""
+        return dict(sorted((view.team, view.name) for view in self.players))
+
+    @property
+    def lineups(self) -> int:
+        """How many games its seed has."""
+        return int(len(self.entrants) ** len(self.holders))
+
+
+Line = TypeVar("Line", Played, PlayedGame)

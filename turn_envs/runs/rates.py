@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from statistics import NormalDist, fmean
+from statistics import NormalDist, fmean, stdev
 
 Groups = Collection[Sequence[bool]]  # the outcomes of each task
 _Z = NormalDist().inv_cdf(0.975)
@@ -19,6 +19,12 @@ def interval(groups: Groups) -> tuple[float, float]:
     centre = (rate + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
     reach = _Z * math.sqrt(rate * (1 - rate) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
     return (centre - reach if rate else 0.0), (centre + reach if rate < 1 else 1.0)
+
+
+def mean_interval(rewards: Sequence[float]) -> tuple[float, float]:
+    """A 95% interval of the mean of rewards in [0, 1]. One imagined 0 and one 1 keep it wide while there are few."""
+    reach = _Z * stdev([*rewards, 0.0, 1.0]) / math.sqrt(len(rewards))
+    return max(fmean(rewards) - reach, 0.0), min(fmean(rewards) + reach, 1.0)
 
 
 def pass_hat_k(groups: Groups, k: int) -> float:

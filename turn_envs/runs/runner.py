@@ -1,33 +1,25 @@
 """Playing many episodes with one agent."""
 
-import contextlib
 import copy
-import json
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from turn_envs.core.version import __version__
+from turn_envs.envs.agents import Agent, Contestant, read_agent
+from turn_envs.envs.base import TurnEnv
+from turn_envs.envs.games.seat import SeatEnv
 from turn_envs.envs.options import as_json
-from turn_envs.envs.single import TurnEnv
+from turn_envs.envs.single import TaskEnv
 from turn_envs.llm.agent import ToolCalls
 from turn_envs.llm.usage import counting
-from turn_envs.runs import settings
-from turn_envs.runs.agents import Contestant, read_agent
-from turn_envs.runs.episode_file import appending
-from turn_envs.runs.played import Played
-from turn_envs.runs.playing import Agent, make, play
-from turn_envs.runs.schedule import PAUSES, Schedule, Stopped
+from turn_envs.runs import batch, settings
+from turn_envs.runs.played import Key, Played, View
+from turn_envs.runs.playing import make, play, storable, views_of
 from turn_envs.runs.summary import Summary, summarize
 
-MAX_CONCURRENCY = 1024
-_MAX_EPISODES, _MAX_REPEATS = 1_000_000, 1024
-_USUAL_TASKS = 20
-_USUAL_CONCURRENCY = 8
-
-Key = tuple[int, int]  # a seed and a repeat
+_MAX_REPEATS = 1024
 
 
 @dataclass(frozen=True)
@@ -53,8 +45,8 @@ def run(
 
     Args:
         id: A registered task.
-        agent: "expert", "random", a model spec, or a function, plain or async, from the env and an observation to an
-            action.
+        agent: "expert", "random", a game's bot, a model spec, or a function, plain or async, from the env and an
+            observation to an action.
         episodes: How many seeds. By default 20, or all of an outside set.
         repeats: How often each seed is played.
         concurrency: How many episodes are played at once, each in a thread. By default 8 where a served model takes
@@ -65,72 +57,43 @@ def run(
         on_episode: Called with each episode, stored ones first, and the number of episodes in the run.
         options: The task's options.
     """
-    episodes = None if episodes is None else _whole("episodes", episodes, 1, _MAX_EPISODES)
-    concurrency = None if concurrency is None else _whole("concurrency", concurrency, 1, MAX_CONCURRENCY)
-    repeats, seed = _whole("repeats", repeats, 1, _MAX_REPEATS), _whole("seed", seed, 0, 2**62)
+    episodes = None if episodes is None else batch.whole("episodes", episodes, 1, batch.MAX_EPISODES)
+    concurrency = None if concurrency is None else batch.whole("concurrency", concurrency, 1, batch.MAX_CONCURRENCY)
+    repeats, seed = batch.whole("repeats", repeats, 1, _MAX_REPEATS), batch.whole("seed", seed, 0, 2**62)
     options = {name: as_json(value) for name, value in options.items()}
-    contestant = read_agent(agent, tool_calls)
-    with make(id, **options) as env, contextlib.ExitStack() as stack:
-        setup = settings.describe(env, seed, episodes or env.num_tasks or _USUAL_TASKS, repeats)
+    with make(id, **options) as env:
+        contestant = read_agent(agent, tool_calls, list(env.task_type.bots) if isinstance(env, SeatEnv) else ())
+        setup = settings.describe(env, seed, episodes or env.num_tasks or batch.USUAL_TASKS, repeats)
         header = {"version": __version__, "env": id, "options": settings.recorded(options), "setup": setup}
-        header |= {"agent": contestant.record, "tools": env.tools}
-        threads = _threads(env, contestant, concurrency)
-        played: dict[Key, Played] = {}
-
-        def take(episode: Played) -> None:
-            played[episode.key] = episode
-            if on_episode:
-                on_episode(episode, setup.tasks * repeats)
-
-        def take_stored(stored: list[Played]) -> None:
-            if other := settings.difference(env, stored, header):
-                raise ValueError(f"{out} was made with other settings: {other}. Use those, or another file.")
-            for episode in stored:
-                take(episode)
-
-        def deliver(episode: Played) -> None:
-            if store:
-                store(episode)
-            take(episode)
-
-        store = None if out is None else stack.enter_context(appending(Path(out).expanduser(), take_stored))
-        keys = [(each, repeat) for repeat in range(repeats) for each in range(seed, seed + setup.tasks)]
-        schedule: Schedule[Key, Played] = Schedule(
-            [key for key in keys if key not in played],
-            lambda key, outages: _play(env, contestant, key, outages, header, schedule),
+        header |= {"agent": contestant.record} | ({} if isinstance(env, SeatEnv) else {"tools": env.tools})
+        finished, lost_attempts, error = batch.play_all(
+            Played,
+            [(each, repeat) for repeat in range(repeats) for each in range(seed, seed + setup.tasks)],
+            lambda key, outages, guard: _play(env, guard(contestant.start(*key)), key, outages, header),
+            threads=_threads(env, contestant, concurrency),
+            out=out,
+            difference=lambda stored: settings.difference(env, stored, header),
+            on_episode=on_episode,
         )
-        schedule.run(threads, deliver)
-    if schedule.lost and not played:
-        raise schedule.lost[-1]
-    finished = [played[key] for key in sorted(played)]
-    faults = [str(error) for error in schedule.lost]
-    return Run(finished, summarize(finished, setup, len(faults) * (len(PAUSES) + 1), next(iter(faults), "")))
+    return Run(finished, summarize(finished, setup, lost_attempts, error))
 
 
-def _whole(name: str, value: object, least: int, most: int) -> int:
-    if not (isinstance(number := as_json(value), int) and least <= number <= most):
-        raise ValueError(f"{name} must be a whole number of at least {least} and at most {most}, not {value!r}.")
-    return number
-
-
-def _threads(env: TurnEnv, contestant: Contestant, concurrency: int | None) -> int:
+def _threads(env: TurnEnv[Any], contestant: Contestant, concurrency: int | None) -> int:
     if env.options.user == "human" and (concurrency or 1) > 1:
         raise ValueError("A person can play only one episode at a time, so concurrency must be 1.")
-    waits = "base_url" in contestant.record or env.seat.listen or env.seat.say or getattr(env.options, "judge", None)
-    return concurrency or (_USUAL_CONCURRENCY if waits and not (contestant.is_own_code or env.seat.guest) else 1)
+    players = [contestant, *filter(None, env.opponents if isinstance(env, SeatEnv) else ())]
+    waits = any(each.is_served for each in players) or getattr(env.options, "judge", None)
+    runs_own_code = any(each.is_own_code for each in players)
+    if isinstance(env, TaskEnv):
+        waits, runs_own_code = waits or env.seat.listen or env.seat.say, runs_own_code or bool(env.seat.guest)
+    return concurrency or (batch.USUAL_CONCURRENCY if waits and not runs_own_code else 1)
 
 
-def _play(
-    fresh: TurnEnv, contestant: Contestant, key: Key, outages: int, header: dict[str, Any], schedule: Schedule[Any, Any]
-) -> Played:
-    def act(env: TurnEnv, observation: str) -> Any:
-        if schedule.stop.is_set():
-            raise Stopped
-        return agent(env, observation)
-
-    agent = contestant.start(*key)
+def _play(fresh: TurnEnv[Any], agent: Agent, key: Key, outages: int, header: dict[str, Any]) -> Played:
     with copy.deepcopy(fresh) as env, counting() as tokens:
-        actions, rewards, invalid, info = play(env, act, key[0])
+        actions, rewards, invalid, info = play(env, agent, key[0])
+    if isinstance(env, SeatEnv):
+        header = header | {"tools": env.tools, "players": _views(env, header["agent"]["name"])}
     return Played(
         **header,
         seed=key[0],
@@ -141,19 +104,12 @@ def _play(
         invalid_actions=invalid,
         tokens=tokens,
         outages=outages,
-        actions=[_storable(action) for action in actions],
+        actions=[storable(action) for action in actions],
         messages=env.messages,
     )
 
 
-def _storable(action: Any) -> Any:
-    """The action as JSON. One that has no such form was invalid, and stays so as null."""
-
-    def as_fields(value: Any) -> Any:
-        return value.model_dump(warnings=False) if hasattr(value, "model_dump") else dict(value)
-
-    try:
-        text = json.dumps(action, ensure_ascii=False, allow_nan=False, default=as_fields)
-    except (TypeError, ValueError, RecursionError):
-        return None
-    return json.loads(text.encode(errors="replace"))
+def _views(env: SeatEnv, name: str) -> list[View]:
+    seated = enumerate(env.opponents)
+    names = [opponent.record["name"] if opponent and seat != env.episode.seat else name for seat, opponent in seated]
+    return views_of(env.episode.table, names)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from turn_envs.core.files import table_beside
+from turn_envs.core.lists import listed
 from turn_envs.core.streams import Split, pick_by_key, wordings_for
 from turn_envs.users.goal import Fact
 from turn_envs.users.persona import PLAIN, Persona
@@ -96,11 +97,6 @@ def joined(worded: Worded) -> str:
     """A bare value, such as an email address, gets its full stop only if more follows."""
     *firsts, last = [text for _, text in worded]
     return " ".join([*(each if each[-1] in ".?!:" else f"{each}." for each in firsts), last])
-
-
-def listed(phrases: Sequence[str]) -> str:
-    """As in "a, b and c"."""
-    return f"{', '.join(phrases[:-1])} and {phrases[-1]}" if len(phrases) > 1 else "".join(phrases)
 
 
 def begun(text: str) -> str:

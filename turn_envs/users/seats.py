@@ -1,9 +1,9 @@
 """From the options `user` and `persona` to whoever plays the user."""
 
-import pkgutil
 from collections.abc import Mapping
 from typing import Any
 
+from turn_envs.core.files import own_code
 from turn_envs.core.streams import Split
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.goal import Goal
@@ -77,10 +77,7 @@ def _model(step: str, given: object) -> ModelSpec | None:
 def _own(name: str) -> type[User]:
     if ":" not in name:
         raise ValueError(f"The option user can't be {name!r}. The choices are: {_CHOICES}.")
-    try:
-        kind = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise ValueError(f"The option user names {name!r}, which can't be loaded: {error}.") from None
+    kind = own_code(name, "The option user")
     if not (isinstance(kind, type) and issubclass(kind, User)):
         raise TypeError(f"The option user names {name!r}, which is not a subclass of turn_envs.User.")
     return kind

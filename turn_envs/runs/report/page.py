@@ -13,9 +13,10 @@ from turn_envs.core.files import text_beside
 from turn_envs.core.terminal import printable
 from turn_envs.envs.render import spelled_call
 from turn_envs.runs.episode_file import read_episodes
-from turn_envs.runs.played import Played
+from turn_envs.runs.played import Played, PlayedGame
+from turn_envs.runs.standings import standings_of
 from turn_envs.runs.summary import summarize
-from turn_envs.runs.wording import in_words
+from turn_envs.runs.wording import in_words, standings_in_words
 
 MAX_FILE_SIZE = 250 * 2**20
 _BARS = 24
@@ -46,29 +47,55 @@ def write_report(source: Path, target: Path | None = None) -> Path:
     episodes = sorted(read_episodes(source).episodes, key=lambda episode: episode.key)
     if not episodes:
         raise ValueError(f"{source} holds no episodes.")
-    page = _render(episodes)
+    page = _tournament_page(episodes) if isinstance(episodes[0], PlayedGame) else _run_page(episodes)
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(page, encoding="utf-8")
     return target
 
 
-def _render(episodes: Sequence[Played]) -> str:
-    summary = summarize(episodes, max((each.setup for each in episodes), key=lambda s: s.tasks * s.repeats))
+def _render(template: str, **values: object) -> str:
     script = text_beside(__package__, "filter.js")
     jinja = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
+        loader=jinja2.FunctionLoader(lambda name: text_beside(__package__, name)),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_visible,
     )
+    return jinja.get_template(template).render(
+        values,
+        style=text_beside(__package__, "style.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _run_page(episodes: Sequence[Played]) -> str:
+    summary = summarize(episodes, max((each.setup for each in episodes), key=lambda s: s.tasks * s.repeats))
     prompts = list(dict.fromkeys(episode.messages[0]["content"] for episode in episodes))
-    return jinja.from_string(text_beside(__package__, "page.html")).render(
+    return _render(
+        "run.html",
         summary=summary,
         rows=in_words(summary),
         episodes=episodes,
         lines=_lines,
         turns=_turns(episodes),
         shared_prompt=prompts[0] if len(prompts) == 1 else "",
-        style=text_beside(__package__, "style.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _tournament_page(games: Sequence[PlayedGame]) -> str:
+    planned = max(game.setup.tasks for game in games) * games[0].lineups
+    standings = standings_of(games, max(planned - len(games), 0))
+    ends = [each.mu + side * each.sigma for each in standings.ratings.values() for side in (-2, 2)]
+    return _render(
+        "tournament.html",
+        standings=standings,
+        rows=standings_in_words(standings),
+        games=games,
+        tags=sorted({f"{name} as {team}" for game in games for team, name in game.holders.items()}),
+        place=lambda skill: round(100 * (skill - min(ends)) / (max(ends) - min(ends)), 1),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
 
-from turn_envs.core.task import Options
+from turn_envs.core.world import Options
 from turn_envs.tasks.sokoban.generate import Recipe, is_practical
 from turn_envs.tasks.sokoban.level import XSB
 

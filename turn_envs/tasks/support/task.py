@@ -5,9 +5,10 @@ from abc import abstractmethod
 from typing import Any, ClassVar, Literal, Self
 
 from turn_envs.core.records import Records
-from turn_envs.core.task import Grade, Options, Task
+from turn_envs.core.task import Grade, Task
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Transcript
+from turn_envs.core.world import Options
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.grade import grade_case

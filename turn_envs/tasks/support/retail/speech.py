@@ -1,13 +1,13 @@
 """The expert's words for each job: what it will do, has done or can't do, and the answers to questions."""
 
 from turn_envs.core.files import table_beside
+from turn_envs.core.lists import listed
 from turn_envs.core.streams import Split, pick_by_key, wordings_for
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.retail.catalogue import PRODUCTS
 from turn_envs.tasks.support.retail.draft import Line
 from turn_envs.tasks.support.retail.requests import ShopJob
 from turn_envs.tasks.support.retail.wording import address_in_words, dollars, method_in_words, the_items
-from turn_envs.users.say import listed
 
 _LINES: dict[str, list[str]] = table_beside(__package__, "lines.toml")
 # For each action: the verb, its past participle, and what it is done to.

@@ -6,9 +6,10 @@ from typing import Self
 
 from turn_envs.core.files import text_beside
 from turn_envs.core.streams import Split, Stream
-from turn_envs.core.task import Options, Strategy, Task
+from turn_envs.core.task import Strategy, Task
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Transcript
+from turn_envs.core.world import Options
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.official import OfficialTask
 from turn_envs.tasks.support.retail.cheats import cheats

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from turn_envs.core.files import table_beside
+from turn_envs.core.lists import listed
 from turn_envs.core.records import Record
 from turn_envs.tasks.support.retail.catalogue import PRODUCTS
 from turn_envs.tasks.support.retail.draft import Line
-from turn_envs.users.say import listed
 from turn_envs.users.vocabulary import Vocabulary
 
 _PRODUCT_NAMES = {

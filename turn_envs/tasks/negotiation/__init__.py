@@ -1,0 +1,1 @@
+"""Turn/Negotiation-v0: two players with private values look for a deal."""

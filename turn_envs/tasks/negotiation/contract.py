@@ -1,0 +1,157 @@
+"""Settling several issues with private weights: some opposed, some shared and some tradable."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, Literal
+
+import numpy as np
+
+from turn_envs.core.numbers import NUMBER
+from turn_envs.core.streams import Split, Stream, held_out, wordings_for
+from turn_envs.tasks.negotiation.issues import Contract, Issue, built_in, plainly
+from turn_envs.tasks.negotiation.side import TEXT, Deal, Floats, Parameter, Side
+
+TOTAL = 100
+_SIZES = {"easy": 3, "medium": 4, "hard": 6}
+_WEIGHTS = {"opposed": (3, 6), "shared": (2, 4), "vital": (7, 10), "minor": (1, 3)}
+_GUESSES = 400
+
+Table = tuple[tuple[int, ...], ...]
+Agenda = tuple[tuple[str, str, tuple[str, ...]], ...]  # each issue's name, key and options
+
+
+class Party(Side, frozen=True):
+    """A deal is the place of the chosen option in each issue."""
+
+    subject: str
+    title: str
+    other_title: str
+    agenda: Agenda
+    scores: Table
+
+    def briefing(self) -> str:
+        rows = [
+            f"- {name}: " + "; ".join([f"{option} ({score})" for option, score in zip(options, scores, strict=True)])
+            for (name, _, options), scores in zip(self.agenda, self.scores, strict=True)
+        ]
+        fields = {"title": self.title, "other": self.other_title, "subject": self.subject, "total": self.best()}
+        return str(TEXT["contract"]["briefing"].format(issues="\n".join(rows), **fields))
+
+    def parameters(self) -> tuple[Parameter, ...]:
+        return _parameters(self.agenda)
+
+    def read(self, arguments: dict[str, Any]) -> Deal:
+        return tuple(options.index(arguments[key]) for _, key, options in self.agenda)
+
+    def spell(self, deal: Deal) -> dict[str, Any]:
+        return {key: options[choice] for (_, key, options), choice in zip(self.agenda, deal, strict=True)}
+
+    def describe(self, deal: Deal) -> str:
+        terms = "; ".join([f"{name}: {options[at]}" for (name, _, options), at in zip(self.agenda, deal, strict=True)])
+        return f"{terms}. That is worth {self.points(deal)} of your {self.best()} points."
+
+    def topics(self) -> Sequence[str]:
+        return [name for name, _, _ in self.agenda]
+
+    def choices(self) -> Sequence[range]:
+        return [range(len(row)) for row in self.scores]
+
+    def table(self) -> Sequence[Sequence[int]]:
+        return self.scores
+
+    def guesses(self) -> Sequence[Floats]:
+        """On each issue the other side wants the opposite or, less often, the same, by any weight."""
+        weights, agrees = _guessed_weights(len(self.scores))
+        tables = []
+        for weight, same, row in zip(weights, agrees, self.scores, strict=True):
+            rising = np.array(row if max(row) > min(row) else range(len(row)))
+            ours = (rising - rising.min()) / np.ptp(rising)
+            tables.append(weight[:, None] * np.where(same[:, None], ours, 1 - ours))
+        return tables
+
+    def option_meant(self, key: str, given: object) -> object:
+        """An option in another spelling, or a bare number that only one option holds."""
+        options = next((options for _, each, options in self.agenda if each == key), ())
+        found = [each for each in options if plainly(each) == plainly(given)]
+        found = found or [each for each in options if list(map(plainly, re.findall(NUMBER, each))) == [plainly(given)]]
+        return found[0] if len(found) == 1 else given
+
+
+def generate(rng: Stream, difficulty: str, split: Split, own: Contract | None) -> tuple[Side, Side]:
+    contract = own or rng.pick(wordings_for(split, built_in()))
+    issues = contract.issues if own else _some(rng, contract.issues, _SIZES[difficulty])
+    tables = _tables(rng, issues)
+    for _ in range(200):  # a user's contract may allow too few tables to divide between train and test
+        if issues[0].points or held_out(str(tables)) == (split == "test"):
+            break
+        tables = _tables(rng, issues)
+    agenda, opener = _agenda(issues), rng.integer(0, 1)
+    first, second = (
+        Party(player, contract.subject, contract.parties[party], contract.parties[1 - party], agenda, tables[party])
+        for player, party in enumerate((opener, 1 - opener))
+    )
+    return first, second
+
+
+def _some(rng: Stream, issues: tuple[Issue, ...], count: int) -> tuple[Issue, ...]:
+    """With at least one that could be shared."""
+    shareable = rng.pick([issue for issue in issues if issue.either_way])
+    chosen = [shareable, *rng.shuffled(issue for issue in issues if issue is not shareable)[: count - 1]]
+    return tuple(issue for issue in issues if any(issue is each for each in chosen))
+
+
+def kinds_for(rng: Stream, issues: Sequence[Issue]) -> list[str]:
+    """Where the issues leave it open: one is shared, one or two pairs are tradable, and the rest are opposed."""
+    kinds = [issue.kind or "" for issue in issues]
+    free = rng.shuffled(index for index, kind in enumerate(kinds) if not kind)
+    if "shared" not in kinds and (shareable := [index for index in free if issues[index].either_way]) and free[1:]:
+        kinds[shareable[0]] = "shared"
+        free.remove(shareable[0])
+    for index in free[: 0 if "tradable" in kinds else 4 if len(free) > 4 else 2 if len(free) > 1 else 0]:
+        kinds[index] = "tradable"
+    return [kind or "opposed" for kind in kinds]
+
+
+def _tables(rng: Stream, issues: Sequence[Issue]) -> tuple[Table, Table]:
+    if fixed := [issue.points for issue in issues if issue.points]:
+        return tuple(each[0] for each in fixed), tuple(each[1] for each in fixed)
+    kinds, cares_more = kinds_for(rng, issues), rng.integer(0, 1)
+    weights: tuple[list[int], list[int]] = [], []
+    for kind in kinds:
+        cares_more ^= kind == "tradable"
+        for party in (0, 1):
+            grade = kind if kind != "tradable" else "vital" if party == cares_more else "minor"
+            weights[party].append(rng.integer(*_WEIGHTS[grade]))
+    rows: tuple[list[tuple[int, ...]], list[tuple[int, ...]]] = [], []
+    for issue, kind, *tops in zip(issues, kinds, *map(_adding_to_total, weights), strict=True):
+        last, is_turned = len(issue.options) - 1, issue.either_way and rng.chance(0.5)
+        for party, top in enumerate(tops):
+            rising = tuple((2 * top * place + last) // (2 * last) for place in range(last + 1))
+            rows[party].append(rising if (party == 1 and kind != "shared") != is_turned else rising[::-1])
+    return tuple(rows[0]), tuple(rows[1])
+
+
+def _adding_to_total(weights: list[int]) -> list[int]:
+    scaled = [weight * TOTAL // sum(weights) for weight in weights]
+    scaled[scaled.index(max(scaled))] += TOTAL - sum(scaled)
+    return scaled
+
+
+@lru_cache(maxsize=1024)
+def _agenda(issues: tuple[Issue, ...]) -> Agenda:
+    return tuple((issue.name, issue.key, tuple(map(str, issue.options))) for issue in issues)
+
+
+@lru_cache(maxsize=1024)
+def _parameters(agenda: Agenda) -> tuple[Parameter, ...]:
+    note = TEXT["contract"]["parameter"]
+    return tuple((key, Literal[options], note.format(name=name)) for name, key, options in agenda)
+
+
+@lru_cache(maxsize=16)
+def _guessed_weights(issues: int) -> tuple[Floats, Any]:
+    rng = Stream("guesses", issues)
+    weights = np.array([[rng.integer(1, 10) for _ in range(_GUESSES)] for _ in range(issues)])
+    agrees = np.array([[rng.chance(0.22) for _ in range(_GUESSES)] for _ in range(issues)])
+    return weights / weights.sum(axis=0), agrees
