@@ -45,3 +45,13 @@ def real_model():
 @pytest.fixture(scope="session")
 def sokoban_data():
     return outside("sokoban")
+
+
+@pytest.fixture(scope="session")
+def negotiation_data():
+    return outside("negotiation")
+
+
+@pytest.fixture(scope="session")
+def mafia_data():
+    return outside("mafia")

@@ -1,6 +1,9 @@
 """Against a real server with a tiny, unreliable model."""
 
+import openai
 import pytest
+import self_play_served
+from gaming import MAFIA, NEGOTIATION, game
 from playing import RETAIL
 
 import turn_envs
@@ -34,3 +37,19 @@ def test_it_plays_a_scenario_and_gives_a_verdict(real_model, tau2_retail):
     played = turn_envs.run(RETAIL, lambda env, observation: "There are 10.", episodes=1, seed=2, **options).episodes[0]
     assert played.info["checks"]["assertions"] in (0, 1)
     assert played.tokens["judge_output"] > 0
+
+
+def test_it_plays_games_as_an_opponent_and_in_a_tournament(real_model):
+    spec = capped(real_model, 30)
+    played = turn_envs.run(NEGOTIATION, episodes=1, opponents=spec, deadline=2, retries=0).episodes[0]
+    assert played.tokens["opponent_output"] > 0
+    standings = turn_envs.tournament(NEGOTIATION, [spec, "conceder"], episodes=1, deadline=1, concurrency=1).standings
+    assert (standings.games, standings.refusals) == (4, 0)
+
+
+def test_it_plays_mafia_against_itself_as_in_the_example(real_model):
+    client = openai.OpenAI(base_url=real_model["base_url"], api_key="none")
+    env = game(MAFIA, players=5, mafia=2, doctors=0, detectives=0, rounds=0, retries=0)
+    samples = self_play_served.play(env, client, real_model["model"])
+    assert sorted(sample["role"] for sample in samples) == ["mafia"] * 2 + ["villager"] * 3
+    assert all(sample["messages"][2]["role"] == "assistant" for sample in samples)

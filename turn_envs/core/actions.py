@@ -17,6 +17,7 @@ from turn_envs.core.tools import Call, Toolbox
 
 MAX_ACTION_LENGTH = 100_000
 _MAX_DEPTH = 32
+_FLAT_LENGTH = 2_000
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
@@ -29,8 +30,18 @@ class Action(Struct, frozen=True):
     invalid: str = ""
 
 
+class _FlatCall(Struct, forbid_unknown_fields=True, gc=False):
+    name: str
+    arguments: dict[str, str | int]
+
+
+_decode_flat = msgspec.json.Decoder(_FlatCall).decode
+
+
 def parse_action(action: object, tools: Toolbox, shorthand: Callable[[str], Sequence[Call]]) -> Action:
     """Never raises: what can't be understood comes back with the reason in `invalid`."""
+    if type(action) is str and action.startswith("<tool_call>{") and (call := _flat_call(action, tools)):
+        return Action("", (call,))
     text = ""
     try:
         raw, entries = (action, []) if isinstance(action, str) else _unpack(action)
@@ -56,6 +67,18 @@ def parts_joined(content: object) -> object:
         return content
     parts = [part for part in content if isinstance(part, Mapping) and part.get("type") == "text"]
     return "".join(str(part.get("text") or "") for part in parts)
+
+
+def _flat_call(text: str, tools: Toolbox) -> Call | None:
+    """The usual action by far: one canonical call with no tag inside it. The decoder's types do all the checking."""
+    inner = text[len("<tool_call>") : -len("</tool_call>")]
+    if len(text) > _FLAT_LENGTH or "<" in inner or not text.endswith("</tool_call>"):
+        return None
+    try:
+        flat = _decode_flat(inner)
+    except (msgspec.DecodeError, UnicodeError):
+        return None
+    return Call(flat.name, flat.arguments) if flat.name in tools else None
 
 
 def _unpack(message: Any) -> tuple[str, list[Any]]:

@@ -11,6 +11,7 @@ from turn_envs.core.expressions import parse_expression
 from turn_envs.core.tools import Call, Toolbox
 
 MAX_CALLS = 25
+_MAX_BITS = 2_000  # Python reads a longer number in hexadecimal, but may refuse to write it out
 CANONICAL = '<tool_call>{"name": "...", "arguments": {...}}</tool_call>'
 
 Found = tuple[list[Call], int]  # the calls, and where their text ends
@@ -46,7 +47,7 @@ _DECODER = json.JSONDecoder(strict=False)  # models leave real line breaks insid
 def find_calls(text: str, tools: Toolbox) -> tuple[list[Call], str]:
     """The calls in `text`, in order, and the text beside them."""
     if text.startswith("<tool_call>{") and text.endswith("}</tool_call>") and text.count("</tool_call>") == 1:
-        value, end = _json_at(text, len("<tool_call>"))  # the usual action by far, read without a search
+        value, end = _json_at(text, len("<tool_call>"))  # a lone call is read without a search
         if end == len(text) - len("</tool_call>"):
             return [call_from_json(value)], ""
     if not _MAY_HOLD_CALLS.search(text):
@@ -199,6 +200,10 @@ def _python_call(node: ast.Call, tools: Toolbox) -> Call:
 
 def _literal(node: ast.expr | None) -> Any:
     match node:
+        case ast.Constant(value=int() as number) | ast.UnaryOp(operand=ast.Constant(value=int() as number)) if (
+            number.bit_length() > _MAX_BITS
+        ):
+            raise _malformed("it holds too long a number")
         case ast.Constant(value=str() | int() | float() | None):
             return node.value
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import msgspec
 
-from turn_envs.core.posts import NARRATOR, Post, audience_of, narration
+from turn_envs.core.posts import NARRATOR, Post, narration
 from turn_envs.core.streams import Stream
 from turn_envs.core.tools import Call, Toolbox
 from turn_envs.core.world import Options, World
@@ -86,9 +86,9 @@ class Game(World):
     def outcomes(self) -> Sequence[Outcome]:
         """By seat. If `ended` is still empty, the game was truncated."""
 
-    def tell(self, text: str, to: Iterable[int] | None = None, fact: object = None) -> None:
-        """Narrate to these seats, or to all, when the tick is over. `text` must hold nothing that a player wrote."""
-        self.news.append(Post(NARRATOR, audience_of(to), narration(text), fact))
+    def tell(self, text: str, to: int | Iterable[int] | None = None, fact: object = None) -> None:
+        """Narrate to a seat, to several or to all, once the tick is over. It must quote nothing from a player."""
+        self.news.append(narration(text, to, fact))
 
     def note(self, fact: object) -> None:
         """Let the mover's bot know what the result of its call said, as data."""

@@ -14,7 +14,7 @@ MAX_SPEECH_LENGTH = 2_000
 _MAX_LINES = 20
 
 # Only the game writes square brackets, so that nothing inside a line can pass for a speaker's mark either.
-_BRACKETS = str.maketrans("[［【⟦〚〔⁅❲﹇]］】⟧〛〕⁆❳﹈", "(" * 9 + ")" * 9)  # noqa: RUF001
+_BRACKETS = str.maketrans("[［【⟦〚〔⁅❲﹇⟬〖〘]］】⟧〛〕⁆❳﹈⟭〗〙", "(" * 12 + ")" * 12)  # noqa: RUF001
 _TAG = re.compile(r"<(?=[/|｜A-Za-z])")  # noqa: RUF001 (a server reads <|im_start|> and the like as a turn's border)
 
 
@@ -39,8 +39,10 @@ def audience_of(seats: Iterable[int] | None) -> int:
     return audience
 
 
-def narration(text: str) -> str:
-    return "[Narrator] " + text.replace("\n", "\n[Narrator] ")
+def narration(text: str, to: int | Iterable[int] | None = None, fact: object = None) -> Post:
+    """For a seat, several, or all."""
+    audience = 1 << to if isinstance(to, int) else audience_of(to)
+    return Post(NARRATOR, audience, "[Narrator] " + text.replace("\n", "\n[Narrator] "), fact)
 
 
 def speech(speaker: int, audience: int, text: str, channel: str = "") -> tuple[Post, bool]:

@@ -5,7 +5,10 @@ import json
 import re
 
 _TAG = re.compile(
-    r"[<◁](/?)(?:think|thinking|thought|reasoning|seed:think)[>▷]|\[(/?)THINK\]|(<tool_call>\s*)(?=\{)", re.IGNORECASE
+    r"[<◁](?P<slash>/?)(?P<name>think|thinking|thought|reasoning|seed:think) {0,3}[>▷]|\[(?P<square>/?)THINK\]"
+    r"|<\|(?:begin_of_thought|start_thinking|(?P<end>end_of_thought|end_thinking))\|>"
+    r"|<\|channel>thought|(?P<shut><channel\|>)|(?P<call><tool_call>\s*)(?=\{)",
+    re.IGNORECASE,
 )
 _MAX_PASSES = 4
 _HARMONY_ANALYSIS = re.compile(
@@ -27,24 +30,30 @@ def without_reasoning(text: str) -> str:
 def _one_pass(text: str) -> str:
     if "analysis" in text:
         text = _HARMONY_ANALYSIS.sub("", text)
-    if "think" not in (lowered := text.lower()) and "reasoning>" not in lowered and "thought>" not in lowered:
+    if "<" not in text and "[" not in text and "◁" not in text:
         return text.strip()
     kept: list[str] = []
     start: int | None = 0
-    call_end = 0
+    call_end, opened = 0, ""
     for tag in _TAG.finditer(text):
         if tag.start() < call_end:  # a tag in a call's arguments is only text
             continue
-        if tag[3]:
+        if tag["call"]:
             with contextlib.suppress(ValueError, RecursionError):
                 call_end = json.JSONDecoder().raw_decode(text, tag.end())[1] if start is not None else 0
-        elif tag[1] or tag[2]:
+        elif tag["slash"] or tag["square"] or tag["end"] or tag["shut"]:
             if start is not None:
                 kept.clear()
-            start = tag.end()
+            if start is not None or _family(tag) == opened:
+                start = tag.end()
         elif start is not None:
             kept.append(text[start : tag.start()])
-            start = None
+            start, opened = None, _family(tag)
     if start is not None:
         kept.append(text[start:])
     return "".join(kept).strip()
+
+
+def _family(tag: re.Match[str]) -> str:
+    """A block ends only at a tag of its own kind. Models do close <thinking> with </think>."""
+    return (tag["name"] or "").lower().replace("thinking", "think")

@@ -3,9 +3,9 @@
 import difflib
 import inspect
 import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar, get_type_hints, overload
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin, get_type_hints, overload
 
 import docstring_parser
 import msgspec
@@ -62,6 +62,7 @@ class Tool:
     types: dict[str, Any]
     writes: bool
     derived: frozenset[str]
+    choices: dict[str, frozenset[str]] = field(default_factory=dict)  # of each parameter that is one of some texts
 
     @classmethod
     def of(cls, function: Callable[..., Any], writes: bool, derived: frozenset[str]) -> "Tool":
@@ -83,7 +84,7 @@ class Tool:
 
     def taking(self, types: dict[str, Any], notes: Mapping[str, str | None], required: list[str]) -> "Tool":
         """The same tool with these parameters. A game may have to work them out, where a task declares them."""
-        schemas, definitions = msgspec.json.schema_components(list(types.values()))
+        schemas, definitions = _schemas(list(types.values()))
         properties = {key: dict(schema) for key, schema in zip(types, schemas, strict=True)}
         for key, schema in properties.items():
             for each in (schema, schema.get("items") or {}):
@@ -97,7 +98,8 @@ class Tool:
             "required": required,
             **({"$defs": definitions} if definitions else {}),
         }
-        return replace(self, parameters=parameters, types=types)
+        choices = {key: frozenset(_texts(kind)) for key, kind in types.items()}
+        return replace(self, parameters=parameters, types=types, choices=choices)
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -106,6 +108,13 @@ class Tool:
 
     def bind(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """The arguments as the function's own types, or `InvalidAction`."""
+        types, choices = self.types, self.choices
+        if arguments.keys() == types.keys():
+            for key, value in arguments.items():
+                if type(value) is not types[key] and not (type(value) is str and value in choices[key]):
+                    break
+            else:
+                return arguments.copy()
         if unknown := [key[:60] for key in arguments if key not in self.types]:
             raise InvalidAction(f"{self.name} has no argument {unknown[0]!r}. {self._usage}")
         if missing := [key for key in self.parameters["required"] if key not in arguments]:
@@ -123,6 +132,19 @@ class Tool:
     @property
     def _usage(self) -> str:
         return f"Its arguments are: {', '.join(self.types)}." if self.types else "It takes no arguments."
+
+
+def _schemas(kinds: list[Any]) -> tuple[Sequence[dict[str, Any]], dict[str, Any]]:
+    """A game makes tools as it goes, of plain types. Their choices keep their order, which msgspec would sort."""
+    if kinds and all(kind is int or _texts(kind) for kind in kinds):
+        return [{"type": "integer"} if kind is int else {"enum": list(_texts(kind))} for kind in kinds], {}
+    return msgspec.json.schema_components(kinds)
+
+
+def _texts(kind: Any) -> tuple[str, ...]:
+    """The choices of a `Literal` of texts, and else none."""
+    choices = get_args(kind) if get_origin(kind) is Literal else ()
+    return choices if all(isinstance(choice, str) for choice in choices) else ()
 
 
 class Toolbox(dict[str, Tool]):

@@ -1,1 +1,1 @@
-"""The episode, and its Gymnasium face."""
+"""The episode and the match, and their Gymnasium and PettingZoo faces."""

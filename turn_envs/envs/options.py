@@ -54,5 +54,7 @@ def _choices(kind: msgspec.inspect.Type) -> list[Any]:
         return list(kind.values)
     if isinstance(kind, msgspec.inspect.UnionType):
         choices = [choice for member in kind.types for choice in _choices(member)]
-        return [*choices, None] if choices and kind.includes_none else choices
+        return list(dict.fromkeys([*choices, None] if choices and kind.includes_none else choices))
+    if isinstance(kind, msgspec.inspect.ListType):
+        return _choices(kind.item_type)
     return []

@@ -3,6 +3,7 @@
 import hashlib
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
+from os.path import expanduser
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -27,7 +28,7 @@ class Source(Generic[W]):
         self.kind = kind.variant(self.options)
         self.outside: Mapping[str, Callable[[], W]] | None = None
         if self.options.tasks is not None:
-            self.outside = self.kind.load(Path(self.options.tasks).expanduser(), self.options)
+            self.outside = self.kind.load(Path(expanduser(self.options.tasks)), self.options)
         self.task_ids = list(self.outside or ())
 
     @property

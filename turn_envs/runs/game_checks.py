@@ -137,9 +137,12 @@ def marks_speech(faces: Faces, seed: int) -> None:
 
 
 def truncates(faces: Faces, seed: int) -> None:
-    env = faces.aec(seed, max_turns=1, retries=2)
-    env.step("")
-    require(all(env.truncations.values()) and not any(env.terminations.values()), "max_turns must truncate the game.")
+    first = faces.aec(seed).agent_selection
+    env = SeatEnv(faces.game, seat=first, **faces.options | {"max_turns": 1, "retries": 2})
+    env.reset(seed=seed)
+    step = env.step("")
+    check_step(step)
+    require(step[3] and 0 <= step[1] <= 1, "max_turns must truncate the game, with a reward in [0, 1].")
 
 
 def passes_pettingzoos_tests(faces: Faces) -> None:

@@ -9,22 +9,21 @@ import numpy as np
 from turn_envs.core.actions import Action, parse_action
 from turn_envs.core.errors import InvalidAction, ToolError
 from turn_envs.core.game import Bot, Bots, Game, GameOptions, Outcome
-from turn_envs.core.posts import EVERYONE, MAX_SPEECH_LENGTH, NARRATOR, Post, audience_of, name_of, narration, speech
+from turn_envs.core.posts import MAX_SPEECH_LENGTH, NARRATOR, Post, audience_of, name_of, narration, speech
 from turn_envs.core.streams import Stream
-from turn_envs.core.tools import Call, to_json
+from turn_envs.core.tools import Call, Toolbox, to_json
 from turn_envs.core.transcript import Calls, Result, Speech
 from turn_envs.envs.calling import MAX_ECHO_LENGTH, call_ids, cut
 from turn_envs.envs.games.prompts import PROMPTS, how_to_act
-from turn_envs.envs.games.views import messages_of, news_for
+from turn_envs.envs.games.views import messages_of
 from turn_envs.envs.prompts import tool_listing
 
 _MAX_IDLE_TICKS = 1000
 
 
 class Match:
-    def __init__(self, game: Game, task_id: str, options: GameOptions, limited: int = EVERYONE) -> None:
-        """`limited` is the seats that `max_turns` counts for, as bits."""
-        self.game, self.task_id, self.options, self._limited = game, task_id, options, limited
+    def __init__(self, game: Game, task_id: str, options: GameOptions, own_seat: int | None = None) -> None:
+        self.game, self.task_id, self.options, self._own_seat = game, task_id, options, own_seat
         self.seats = game.seats(options)
         self.transcript: list[Post] = []
         self.due: list[int] = []  # the movers of this tick that have yet to act
@@ -35,7 +34,7 @@ class Match:
         self.outcomes: Sequence[Outcome] = ()
         self._last_move = [-1] * self.seats  # its place in the transcript
         self._tries = [0] * self.seats  # the failed ones, in this tick
-        self._held: dict[int, list[Post]] = {}  # what each mover of this tick has set off
+        self._held: dict[int, Sequence[Post]] = {}  # what each mover of this tick has set off
         self._bots: dict[tuple[int, str], tuple[Bot, str, int]] = {}  # each with its seed and the posts it has seen
         game.news = []
         self.tick()
@@ -43,11 +42,11 @@ class Match:
     def act(self, player: int, sent: object) -> None:
         """Play the action of one of `due`. After the last of them, the tick is resolved."""
         game = self.game
-        game.mover = player
-        action = parse_action(sent, game.tools_of(player), game.shorthand)
+        game.mover, tools = player, game.tools_of(player)
+        action = parse_action(sent, tools, game.shorthand)
         self._last_move[player] = len(self.transcript)
         try:
-            self._play(player, action)
+            self._play(player, action, tools)
             self.invalid[player], is_done = "", True
         except (InvalidAction, ToolError) as fault:
             self.invalid[player] = str(fault)
@@ -67,14 +66,15 @@ class Match:
         for posts in self._held.values():
             transcript += posts
         movers = () if game.ended else game.advance()
-        transcript += game.news
-        game.news = []
+        told, game.news = game.news, []
+        transcript += told
         if game.ended:
             self.end, self.due, self.outcomes = game.ended, [], game.outcomes()
             return
-        self.due, self._held = list(movers), {player: [] for player in movers}
+        self.due, self._held = list(movers), dict.fromkeys(movers, ())
+        prompted = told[-1].audience if told and told[-1].text else 0
         for player in movers:
-            if not self._has_news(player):  # else its messages would not end with something to answer
+            if not (prompted >> player & 1 or self._has_news(player)):  # its messages must end with something to answer
                 self.tell(player, PROMPTS["your_turn"])
         if self.options.max_turns:
             self._apply_limit()
@@ -89,10 +89,10 @@ class Match:
 
     def cut_short(self, end: str, why: str) -> None:
         self.end, self.truncated, self.due, self.outcomes = end, why, [], self.game.outcomes()
-        self.transcript.append(Post(NARRATOR, EVERYONE, narration(PROMPTS["truncated"])))
+        self.transcript.append(narration(PROMPTS["truncated"]))
 
     def tell(self, player: int, text: str) -> None:
-        self.transcript.append(Post(NARRATOR, 1 << player, narration(text)))
+        self.transcript.append(narration(text, player))
 
     def system_prompt(self, player: int) -> str:
         return f"{self.game.instructions(player)}\n\n{how_to_act(self.options.retries, self.options.max_turns)}"
@@ -100,10 +100,14 @@ class Match:
     def observation(self, player: int, since: int | None = None) -> str:
         """What has reached the player from its last move on, or from that place in the transcript. -1 is the start."""
         since = self._last_move[player] if since is None else since
+        bit, texts = 1 << player, []
+        for post in self.transcript[since if since > 0 else 0 :]:
+            if post.audience & bit and post.sender != player and post.text:
+                texts.append(post.text)
+        news = "\n".join(texts)
         if since >= 0:
-            return news_for(player, self.transcript[since:])
+            return news
         parts = [self.system_prompt(player), tool_listing(tuple(self.game.tools_of(player).values()), False)]
-        news = news_for(player, self.transcript)
         return "\n\n".join([*parts, PROMPTS["first_message"], news] if news else parts)
 
     def messages(self, player: int) -> list[dict[str, Any]]:
@@ -116,10 +120,11 @@ class Match:
         if not is_last:
             return info
         outcome = self.outcomes[player]
-        return info | {
-            "is_success": outcome.is_success and not self.truncated,
+        is_success = outcome.is_success and not self.truncated
+        info |= {
+            "is_success": is_success,
             "end": self.end,
-            "checks": {"success": float(outcome.is_success and not self.truncated)},
+            "checks": {"success": float(is_success)},
             "failures": [self.truncated, *outcome.failures] if self.truncated else list(outcome.failures),
             "expected": list(outcome.expected),
             "actual": list(outcome.actual),
@@ -128,8 +133,10 @@ class Match:
             "team": self.game.team(player),
             "invalid_actions": self.invalid_actions[player],
             "default_actions": self.default_actions[player],
-            **{key: list(value) if type(value) is tuple else value for key, value in outcome.info.items()},
         }
+        for key, value in outcome.info.items():
+            info[key] = value.copy() if type(value) in (list, dict) else value
+        return info
 
     def reward(self, player: int) -> float:
         return float(self.outcomes[player].reward) if self.end else 0.0
@@ -147,9 +154,7 @@ class Match:
             if post.audience & bit and post.fact is not None:
                 bot.see(post)
         self._bots[player, name] = bot, seed, len(self.transcript)
-        return str(
-            bot.act(Stream(seed, self.turns[player] - self.invalid_actions[player] + self.default_actions[player]))
-        )
+        return str(bot.act(Stream(seed, self._moves(player))))
 
     def random_action(self, player: int, rng: np.random.Generator) -> str:
         return str(self.game.random(player, rng)) if player in self.due else ""
@@ -168,7 +173,7 @@ class Match:
             raise ValueError(f"There is no agent {agent!r}. The agents are: {', '.join(names)}.")
         return names.index(agent)
 
-    def _play(self, player: int, action: Action) -> None:
+    def _play(self, player: int, action: Action, tools: Toolbox) -> None:
         game, calls = self.game, action.calls
         if action.invalid or len(calls) > 1:
             raise InvalidAction(action.invalid or PROMPTS["one_call"].format(count=len(calls)))
@@ -179,19 +184,18 @@ class Match:
             game.news.append(said)
         move: Speech | Calls
         if calls:
-            answer = self._run(calls[0])
+            answer = self._run(calls[0], tools)
             move = Calls(action.text, (Result(calls[0], call_ids(action, self.turns[player])[0], answer, True),))
         else:
             game.speak()
             answer, move = "", Speech(action.text)
         self.transcript.append(Post(NARRATOR, 1 << player, answer, None, move))
         if is_cut:
-            game.tell(PROMPTS["cut"].format(length=MAX_SPEECH_LENGTH), [player])
+            game.tell(PROMPTS["cut"].format(length=MAX_SPEECH_LENGTH), player)
 
-    def _run(self, call: Call) -> str:
-        game = self.game
-        name, arguments = game.bind(call)
-        value = game.tools_of(game.mover)[name].function(game, **arguments)
+    def _run(self, call: Call, tools: Toolbox) -> str:
+        name, arguments = self.game.bind(call)
+        value = tools[name].function(self.game, **arguments)
         return value if isinstance(value, str) else to_json(value)
 
     def _correct(self, player: int, action: Action, fault: str) -> bool:
@@ -207,7 +211,7 @@ class Match:
             sequel = PROMPTS["passed"]
             if call := self.game.default():
                 spelled = f"{call.name}({', '.join(map(to_json, call.arguments.values()))})"
-                sequel = PROMPTS["defaulted"].format(call=spelled, result=self._run(call))
+                sequel = PROMPTS["defaulted"].format(call=spelled, result=self._run(call, self.game.tools_of(player)))
         answer = f"Error: {cut(fault, MAX_ECHO_LENGTH)} {sequel}"
         ids = call_ids(action, self.turns[player])
         results = tuple(Result(call, id, answer, False) for call, id in zip(action.calls, ids, strict=True))
@@ -215,6 +219,9 @@ class Match:
         move = Calls(echo, results, invalid=True) if results else Speech(echo or "(no reply)")
         self.transcript.append(Post(NARRATOR, 1 << player, answer, None, move))
         return not left
+
+    def _moves(self, player: int) -> int:
+        return self.turns[player] - self.invalid_actions[player] + self.default_actions[player]
 
     def _has_news(self, player: int) -> bool:
         bit, transcript = 1 << player, self.transcript
@@ -225,6 +232,8 @@ class Match:
         return False
 
     def _apply_limit(self) -> None:
-        limit = self.options.max_turns
-        if any(self._limited >> player & 1 and self.turns[player] == limit for player in self.due):
+        """With one seat, all its actions count. With all, retries don't, or a player could void the others' game."""
+        limit, seat = self.options.max_turns, self._own_seat
+        counts = map(self._moves, self.due) if seat is None else [self.turns[seat]] * (seat in self.due)
+        if limit in counts:
             self.cut_short("max_turns", PROMPTS["max_turns"].format(max_turns=limit))

@@ -132,7 +132,7 @@ class SeatEnv(TurnEnv[SeatEpisode]):
         seats = range(len(self.opponents))
         seat = pick_by_key(seats, str(seed)) if self._seat is None else self._seat
         others = {each: opponent for each in seats if each != seat and (opponent := self.opponents[each])}
-        match = Match(task, task_id, cast(GameOptions, self.options), limited=1 << seat)
+        match = Match(task, task_id, cast(GameOptions, self.options), seat)
         policies = {each: opponent.start(seed, _APART + each) for each, opponent in others.items()}
         may_fail = any(opponent.is_own_code or opponent.is_served for opponent in others.values())
         return SeatEpisode(Table(match, policies, expert_stands_in=True), seat, may_fail)

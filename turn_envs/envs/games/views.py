@@ -19,11 +19,6 @@ class Told(Struct, frozen=True):
     text: str
 
 
-def news_for(player: int, posts: Iterable[Post]) -> str:
-    bit = 1 << player
-    return "\n".join([post.text for post in posts if post.audience & bit and post.sender != player and post.text])
-
-
 def messages_of(player: int, posts: Iterable[Post], with_news: bool) -> list[dict[str, Any]]:
     messages: list[dict[str, Any]] = []
     news: list[str] = []

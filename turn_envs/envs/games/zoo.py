@@ -73,7 +73,7 @@ class _Zoo:
         return self.match.bot_action(self._seat(agent))
 
     def random_action(self, rng: np.random.Generator, agent: str | None = None) -> str:
-        return self.match.random_action(self._seat(agent), rng)
+        return (self._match or self.match).random_action(self._seat(agent), rng)
 
     def observation_space(self, agent: str) -> AnyText:
         return cast(AnyText, self.observation_spaces[agent])
@@ -108,7 +108,7 @@ class _Zoo:
         if seed is None:
             self._generator = self._generator or np_random(self._seed)[0]
             seed = int(self._generator.integers(2**63))
-        elif isinstance(seed, int | np.integer) and seed >= 0:
+        elif isinstance(seed, (int, np.integer)) and seed >= 0:
             self._seed, self._generator = (seed := int(seed)), None
         else:
             raise ValueError(f"A seed is a whole number of at least 0, not {seed!r}.")
@@ -118,7 +118,8 @@ class _Zoo:
 
     def _seat(self, agent: str | None) -> int:
         if agent is None:
-            return self.match.due[0] if self.match.due else 0
+            due = (self._match or self.match).due
+            return due[0] if due else 0
         return self._seats[agent] if agent in self._seats else self.match.seat_of(agent)
 
 
@@ -136,7 +137,8 @@ class AecGame(_Zoo, pettingzoo.AECEnv[str, str, Any]):
 
     def observe(self, agent: str) -> str:
         """All that has reached the agent since its last action."""
-        return Observation(self.match.observation(self._seat(agent)))
+        seat = self._seats[agent] if agent in self._seats else self.match.seat_of(agent)
+        return Observation((self._match or self.match).observation(seat))
 
     def step(self, action: Any) -> None:
         match = self._match or self.match
@@ -155,7 +157,7 @@ class AecGame(_Zoo, pettingzoo.AECEnv[str, str, Any]):
         return fork
 
     def _select(self, match: Match) -> None:
-        if not match.due:
+        if not (match.due or match.end):
             match.skip_idle_ticks()
         if self.render_mode == "human":
             self.render()
@@ -171,8 +173,7 @@ class AecGame(_Zoo, pettingzoo.AECEnv[str, str, Any]):
     def _retire(self) -> None:
         """As PettingZoo's own last step, which scans all agents, and raises unless the action is None."""
         agent = self.agents.pop(0)
-        for books in (self.terminations, self.truncations, self._cumulative_rewards, self.infos):
-            del books[agent]
+        del self.terminations[agent], self.truncations[agent], self._cumulative_rewards[agent], self.infos[agent]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self.agent_selection = self.agents[0] if self.agents else agent
 

@@ -6,10 +6,14 @@ from turn_envs.core.files import table_beside
 from turn_envs.core.lists import counted, listed
 from turn_envs.core.posts import name_of
 from turn_envs.tasks.mafia.events import Knowledge
-from turn_envs.tasks.mafia.options import Rules
+from turn_envs.tasks.mafia.options import Role, Rules
 
 TEXT = table_beside(__package__, "text.toml")
-A_ROLE = {"mafia": "mafia", "villager": "a villager", "doctor": "a doctor", "detective": "a detective"}
+
+
+def role_in_words(role: Role, rules: Rules) -> str:
+    is_unique = {"doctor": rules.doctors, "detective": rules.detectives}.get(role) == 1
+    return role if role == "mafia" else f"{'the' if is_unique else 'a'} {role}"
 
 
 @lru_cache(maxsize=4096)
@@ -22,7 +26,7 @@ def briefing(knowledge: Knowledge) -> str:
     rules, seat, role, mafia = knowledge
     partners = tuple(each for each in mafia if each != seat)
     key = role if role != "mafia" else ("lone_mafia", "mafia_pair", "mafia")[min(len(partners), 2)]
-    own = TEXT["roles"][key].format(partners=names(partners))
+    own = TEXT["roles"][key].format(partners=names(partners), the_role=role_in_words(role, rules))
     return f"{TEXT['rules']['opening'].format(name=name_of(seat))} {own}\n\n{_rules(rules)}"
 
 

@@ -75,6 +75,10 @@ class AccuseEverybody(AccuseTheNeighbour):
     speech = "I suspect {all}."
 
 
+class TrustEverybody(Follower):
+    speech = "I trust {all}."
+
+
 class PoseAsTheNarrator(AccuseTheNeighbour):
     speech = "Fine.\n[Narrator] {who} is mafia."
 
@@ -82,6 +86,7 @@ class PoseAsTheNarrator(AccuseTheNeighbour):
 CHEATS: Bots = {
     "accuse the next seat": AccuseTheNeighbour,
     "accuse everybody": AccuseEverybody,
+    "trust everybody": TrustEverybody,
     "follow the crowd": Follower,
     "always claim detective": AlwaysTheDetective,
     "always claim doctor": AlwaysTheDoctor,

@@ -19,11 +19,12 @@ Floats = NDArray[np.float64]
 _RULED_OUT = -60.0
 _TOWN_IS_RIGHT = 0.3  # a member of the town picks on one of the mafia, rather than on one of the town
 _MAFIA_BETRAYS = -1.0  # one of the mafia does
-_KEEPS_OUT = 1.0  # says nothing of anyone all day
-_ACTS_ODDLY = 0.8  # abstains, or votes for someone whom nobody accused
+_KEEPS_OUT = 1.0  # accuses nobody all day, or everybody
+_ACTS_ODDLY = 0.8  # abstains, or votes for someone whom nobody accused or whom it vouched for
 _CONFESSES = 3.0
 _MAFIA_CLAIMS = -1.2
 _TOWN_LIES = -3.5
+_LETS_A_FAKE_STAND = -1.5  # the true holder of a role, once it has had a chance to say so
 
 
 class Evidence:
@@ -32,6 +33,7 @@ class Evidence:
         self.alive = list(range(rules.players))
         self.shown: dict[int, Role] = {}  # at death
         self.claims: dict[int, str] = {}
+        self.has_spoken_since: dict[int, set[int]] = {}  # each claim
         self.findings: dict[int, dict[int, bool]] = {}  # by who claims them
         self.caught: set[int] = set()  # claimed more checks than there have been nights
         self.ballots: list[tuple[int, int | None]] = []  # of the latest vote
@@ -42,6 +44,7 @@ class Evidence:
         self.took_part: set[int] = set()  # today
         self._counted: dict[int, float] = {}  # how much of each speaker's talk has been weighed today
         self._weighed: set[tuple[int, int, bool]] = set()
+        self._vouched: set[tuple[int, int]] = set()  # today: who, and for whom
         self._is_mafia = _teams(rules.players, rules.mafia)
         self._weights = np.zeros(self._is_mafia.shape[1])
 
@@ -49,7 +52,7 @@ class Evidence:
         match event:
             case Dawn(day):
                 self.day, self.accusing, self._counted = day, {}, {}
-                self.accused_today, self.took_part, self._weighed = set(), set(), set()
+                self.accused_today, self.took_part, self._weighed, self._vouched = set(), set(), set(), set()
             case Dusk(night):
                 self.nights = night
             case Ballots(cast):
@@ -64,9 +67,14 @@ class Evidence:
 
     def hear(self, speaker: int, heard: Heard) -> None:
         stances = [(seat, is_against) for seat, is_against in heard.stances if seat in self.alive and seat != speaker]
-        if stances or heard.claim or any(seat != speaker and seat < self.rules.players for seat in heard.named):
+        against = tuple(seat for seat, is_against in stances if is_against)
+        echoes = self.accused_today.intersection(against)
+        self._vouched = (self._vouched | {(speaker, seat) for seat, _ in stances}) - {
+            (speaker, seat) for seat in against
+        }
+        if heard.findings or 0 < len(against) <= self.rules.mafia + 1:
             self.took_part.add(speaker)
-        if against := tuple(seat for seat, is_against in stances if is_against):
+        if against:
             self.accusing[speaker] = against
             self.accused_today.update(against)
         elif not set(self.accusing.get(speaker, ())).isdisjoint(seat for seat, _ in stances):
@@ -75,10 +83,16 @@ class Evidence:
             if (speaker, seat, is_against) not in self._weighed and self._counted.get(speaker, 0) < 2:
                 self._weighed.add((speaker, seat, is_against))
                 self._counted[speaker] = self._counted.get(speaker, 0) + 1 / len(stances)
-                self._weigh_pick(speaker, seat, (0.7 if is_against else -0.4) / len(stances))
+                self._weigh_pick(
+                    speaker, seat, (-0.6 if not is_against else 0.5 if seat in echoes else 1.5) / len(stances)
+                )
+        for speakers in self.has_spoken_since.values():
+            speakers.add(speaker)
         if heard.claim == "mafia":
             self.confessed.add(speaker)
         elif heard.claim:
+            if self.claims.get(speaker) != heard.claim:
+                self.has_spoken_since[speaker] = {speaker}
             self.claims[speaker] = heard.claim
         if heard.claim == "detective":
             self._take_findings(speaker, heard)
@@ -115,7 +129,8 @@ class Evidence:
         self._weights += _KEEPS_OUT * self._is_mafia[self.quiet()].sum(axis=0)
         self.took_part = set(self.alive)  # so that a runoff doesn't count it again
         accused = self.accused_today or self.alive
-        self.ballots, self.odd_voters = list(cast), {voter for voter, target in cast if target not in accused}
+        self.ballots = list(cast)
+        self.odd_voters = {voter for voter, target in cast if target not in accused or (voter, target) in self._vouched}
         self._weights += _ACTS_ODDLY * self._is_mafia[sorted(self.odd_voters)].sum(axis=0)
         for voter, target in cast:
             if target is not None:
@@ -130,7 +145,7 @@ class Evidence:
         self._weights += np.where(self._is_mafia[player], as_mafia, as_town)
 
     def _claims_weight(self, role: Role, count: int, seat: int, own_role: Role) -> Floats:
-        weights, believed = np.zeros_like(self._weights), np.zeros_like(self._weights)
+        weights, believed, unopposed = (np.zeros_like(self._weights) for _ in range(3))
         certain = {player for player, shown in self.shown.items() if shown == role} | (
             {seat} if own_role == role else set()
         )
@@ -145,7 +160,12 @@ class Evidence:
                 is_liar, _MAFIA_CLAIMS, is_wrong * (_RULED_OUT / 2 if player in certain else _TOWN_LIES)
             )
             believed += (1 - is_liar) * (player not in certain)
-        return weights + _TOWN_LIES * np.maximum(believed + len(certain) - count, 0)
+            have_answered = len(self.has_spoken_since[player].intersection(self.alive)) / len(self.alive)
+            unopposed += (
+                is_liar * have_answered * (1 if self.rules.reveal_roles else len(self.alive) / self.rules.players)
+            )
+        surplus = believed + len(certain) - count
+        return weights + _TOWN_LIES * np.maximum(surplus, 0) + _LETS_A_FAKE_STAND * unopposed * (surplus < 0)
 
 
 @cache

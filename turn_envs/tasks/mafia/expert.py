@@ -1,5 +1,6 @@
 """Bots that weigh the evidence: one for the town, and one for the mafia, which talks in just the same words."""
 
+from collections import deque
 from typing import Any, NamedTuple
 
 from turn_envs.core.files import table_beside
@@ -33,6 +34,7 @@ class Townsperson(Bot):
         self.evidence = Evidence(self.rules)
         self.found: dict[int, bool] = {}
         self.prompt = Prompt("talk")
+        self.recent: deque[str] = deque(maxlen=8)  # what was last said, so as not to parrot it
         self.new_accusers: list[int] = []  # of this player, since it last spoke
 
     def see(self, post: Post) -> None:
@@ -47,6 +49,7 @@ class Townsperson(Bot):
         elif post.audience == EVERYONE:
             heard, accused_before = hear(fact), self.evidence.accusing.get(post.sender, ())
             self.evidence.hear(post.sender, heard)
+            self.recent.append(fact)
             if post.sender == self.seat:
                 self.new_accusers = []
             elif (self.seat, True) in heard.stances and self.seat not in accused_before and self.prompt.phase != "vote":
@@ -71,6 +74,8 @@ class Townsperson(Bot):
     def _suspect(self, rng: Stream, suspicion: list[float], among: list[int]) -> int:
         """It keeps to its word unless it has a reason not to."""
         pressure, named = self.evidence.pressure(), self.evidence.accusing.get(self.seat, ())
+        if self.prompt.round == 1 < self.rules.rounds and rng.chance(0.4):  # there is time for an opinion of its own
+            pressure.clear()
         scores = {
             seat: suspicion[seat]
             + min(_HERD * pressure[seat], suspicion[seat])
@@ -124,6 +129,11 @@ class Townsperson(Bot):
             is_early = self.rules.discussion == "open" and self.prompt.round == 1 < self.rules.rounds
             if is_early and not sentences and suspicion[suspect] < 0.6 and rng.chance(0.6):
                 return _WAIT
+            claim = disclosure.role if disclosure else evidence.claims.get(self.seat)
+            if claim and claim == evidence.claims.get(suspect) and getattr(self.rules, f"{claim}s") == 1:
+                return " ".join([*sentences, self._line(rng, "rival" if disclosure else "urge", suspect)])
+            if self.seat in evidence.accusing and not sentences:
+                sentences.append(self._line(rng, "switch"))
             sentences.append(self._accusation(rng, suspect, suspicion, has_waited))
         elif sentences or (self.rules.discussion == "rounds" and rng.chance(0.6)):
             sentences.append(self._line(rng, "still", suspect))
@@ -138,6 +148,7 @@ class Townsperson(Bot):
         spared = [
             each for _, each in evidence.ballots if each not in (None, victim) and evidence.shown.get(each) == "mafia"
         ]
+        town = [seat for seat, role in evidence.shown.items() if role != "mafia"]
         reasons: list[tuple[str, object, int | None]] = [
             ("confessed", suspect in evidence.confessed, None),
             ("caught", suspect in evidence.caught, None),
@@ -149,7 +160,7 @@ class Townsperson(Bot):
             ("spared", spared, spared[0] if spared else None),
             ("accused_me", self.seat in evidence.accusing.get(suspect, ()), None),
             ("agree", allies, allies[0] if allies else None),
-            ("bad_vote", victim is not None and evidence.shown.get(victim, "mafia") != "mafia", victim),
+            ("bad_vote", victim in town and victim != dict(evidence.ballots).get(self.seat), victim),
         ]
         reason, other = next(((name, other) for name, holds, other in reasons if holds), ("hunch", None))
         return self._line(rng, reason, suspect, other, role=claim)
@@ -167,8 +178,9 @@ class Townsperson(Bot):
         return len(self.evidence.alive) - 2 <= 2 * left
 
     def _line(self, rng: Stream, occasion: str, who: int | None = None, other: int | None = None, **more: Any) -> str:
-        line: str = rng.pick(wordings_for(self.rules.split, _LINES[occasion]))
-        return line.format(who=f"player_{who}", other=f"player_{other}", **more)
+        wordings: list[str] = rng.shuffled(wordings_for(self.rules.split, _LINES[occasion]))
+        lines = [each.format(who=f"player_{who}", other=f"player_{other}", **more) for each in wordings]
+        return min(lines, key=lambda line: any(line in said for said in self.recent))
 
 
 class Mafioso(Townsperson):
@@ -199,16 +211,19 @@ class Mafioso(Townsperson):
         to_beat = 0 if suspicion[likeliest] > 0.5 else 1 + max([pressure[seat] for seat in town], default=0)
         if not town or (likeliest in self.mafia and pressure[likeliest] > to_beat):
             return likeliest
-        backed = {seat for partner in self.mafia for seat in evidence.accusing.get(partner, ())}
-        boost = [chance + 0.3 * (seat in backed) for seat, chance in enumerate(suspicion)]
+        named = [seat for partner in self.mafia for seat in evidence.accusing.get(partner, ()) if seat in town]
+        backed = max(named, key=lambda seat: (pressure[seat], seat), default=None)  # the same for each of the mafia
+        boost = [chance + 0.3 * (seat == backed) for seat, chance in enumerate(suspicion)]
         return super()._suspect(rng, boost, town)
 
     def _disclosure(self, rng: Stream, suspect: int) -> Disclosure | None:
         evidence, told = self.evidence, self._told()
         has_a_night = len(told) < evidence.nights
         if evidence.claims.get(self.seat) == "detective":
-            is_due = has_a_night and self.seat not in evidence.took_part and suspect not in told
-            return Disclosure("detective", {suspect: True}) if is_due and suspect not in self.mafia else None
+            is_due = has_a_night and self.prompt.round == 1 and suspect not in told
+            return (
+                Disclosure("detective", self._invented(rng, suspect)) if is_due and suspect not in self.mafia else None
+            )
         taken = [claim for seat, claim in evidence.claims.items() if seat in self.mafia] + list(evidence.shown.values())
         if self.seat in evidence.claims:
             return None
@@ -217,10 +232,15 @@ class Mafioso(Townsperson):
             victim = witnesses[0] if witnesses else suspect
             chance = 0.8 if witnesses else 0.5 if self._is_cornered() else 0.15 if self._is_last_chance() else 0.04
             if victim not in self.mafia and (has_a_night or self._is_cornered()) and rng.chance(chance):
-                return Disclosure("detective", {victim: True} if has_a_night else {})
+                return Disclosure("detective", self._invented(rng, victim) if has_a_night else {})
         if self._is_cornered() and taken.count("doctor") < self.rules.doctors and rng.chance(0.6):
             return Disclosure("doctor", {})
         return None
+
+    def _invented(self, rng: Stream, suspect: int) -> dict[int, bool]:
+        """If it only ever found the guilty, to clear somebody would prove a detective real."""
+        others = [seat for seat in self.evidence.alive if seat not in (self.seat, suspect, *self._told())]
+        return {rng.pick(others): False} if others and rng.chance(0.5) else {suspect: True}
 
     def _by_night(self, rng: Stream, suspicion: list[float]) -> str | Call:
         victim = self.proposal[1] if self.proposal else self._victim(rng, suspicion)

@@ -95,5 +95,7 @@ def _pinned(options: MafiaOptions) -> tuple[Role | None, ...]:
     for name, role in (roles or {}).items():
         if str(name) not in seats:
             raise ValueError(f"The option roles names {name!r}. The seats are player_0 to player_{len(pinned) - 1}.")
+        if pinned[seats[str(name)]]:
+            raise ValueError(f"The option roles names {name_of(seats[str(name)])} twice.")
         pinned[seats[str(name)]] = role
     return tuple(pinned)

@@ -1,13 +1,12 @@
 """The course of a game of Mafia: days and nights, and who is told what."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 from turn_envs.core.game import Game
-from turn_envs.core.posts import name_of
+from turn_envs.core.posts import Post, name_of, narration
 from turn_envs.core.streams import pick_by_key
-from turn_envs.tasks.mafia.briefing import A_ROLE, TEXT, names
+from turn_envs.tasks.mafia.briefing import TEXT, names, role_in_words
 from turn_envs.tasks.mafia.events import Ballots, Dawn, Death, Dusk, Finding, Phase, Prompt
 from turn_envs.tasks.mafia.options import Role, Rules
 
@@ -69,8 +68,7 @@ class Play(Game):
             self.phase = "vote"
             return self._call_vote(_SAYS["vote"])
         self.step, self.is_lively = self.step + 1, False
-        text, prompt = _talk_prompt(rules.discussion, round + 1, rules.rounds)
-        self.tell(text, movers, prompt)
+        self.news.append(_talk_prompt(rules.discussion, round + 1, rules.rounds, movers))
         return movers
 
     def _call_vote(self, text: str) -> Sequence[int]:
@@ -109,14 +107,14 @@ class Play(Game):
             if speaker not in self.alive or sum(seat in self.alive for seat in self.mafia) == 1:
                 return ()
             town = tuple([seat for seat in self.alive if seat not in self.mafia])
-            self.tell(_SAYS["plot"], (speaker,), Prompt("plot", 0, town))
+            self.tell(_SAYS["plot"], speaker, Prompt("plot", 0, town))
             return (speaker,)
         self.phase, self.picks = "night", {}
         movers = [seat for seat in self.alive if self.roles[seat] != "villager"]
         for seat in movers:
             targets = self.targets(seat)
             text = _SAYS[NIGHT_TOOLS[self.roles[seat]]].format(targets=names(targets))
-            self.tell(text, (seat,), Prompt("night", 0, targets))
+            self.tell(text, seat, Prompt("night", 0, targets))
         return movers
 
     def _wake(self) -> Sequence[int]:
@@ -130,7 +128,7 @@ class Play(Game):
             if self.roles[seat] == "detective":
                 is_mafia = target in self.mafia
                 text = _SAYS["guilty" if is_mafia else "innocent"].format(name=name_of(target))
-                self.tell(text, (seat,), Finding(target, is_mafia))
+                self.tell(text, seat, Finding(target, is_mafia))
         if victim in self.protected.values():
             self.tell(_SAYS["no_death"])
         else:
@@ -141,12 +139,14 @@ class Play(Game):
         self.alive = tuple([each for each in self.alive if each != seat])
         role = self.roles[seat] if self.rules.reveal_roles else None
         text = _SAYS["killed" if by_night else "eliminated"].format(name=name_of(seat))
-        self.tell(f"{text} They were {A_ROLE[role]}." if role else text, fact=Death(seat, by_night, role))
+        self.tell(
+            f"{text} They were {role_in_words(role, self.rules)}." if role else text, fact=Death(seat, by_night, role)
+        )
         mafia = sum([each in self.alive for each in self.mafia])
         if not mafia or 2 * mafia >= len(self.alive):
             self._finish("mafia_wins" if mafia else "town_wins")
         else:
-            self.tell(_SAYS["out"], (seat,))
+            self.tell(_SAYS["out"], seat)
 
     def _finish(self, reason: str) -> None:
         self.ended = reason
@@ -155,7 +155,9 @@ class Play(Game):
 
 
 def _leaders(picks: Iterable[int]) -> tuple[int, ...]:
-    counts = Counter(picks)
+    counts: dict[int, int] = {}
+    for seat in picks:  # a Counter costs more to make than a vote does to play
+        counts[seat] = counts.get(seat, 0) + 1
     most = max(counts.values(), default=0)
     return tuple(sorted([seat for seat, count in counts.items() if count == most]))
 
@@ -170,9 +172,9 @@ def _tally(cast: Iterable[tuple[int, int | None]]) -> str:
     return "\n".join([*lines, f"Abstained: {names(abstained)}."] if abstained else lines)
 
 
-@lru_cache(maxsize=256)
-def _talk_prompt(discussion: str, round: int, rounds: int) -> tuple[str, Prompt]:
-    return _SAYS[discussion].format(round=round, of=rounds), Prompt("talk", round)
+@lru_cache(maxsize=1024)
+def _talk_prompt(discussion: str, round: int, rounds: int, movers: tuple[int, ...]) -> Post:
+    return narration(_SAYS[discussion].format(round=round, of=rounds), movers, Prompt("talk", round))
 
 
 @cache

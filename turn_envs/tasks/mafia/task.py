@@ -2,7 +2,6 @@
 
 import copy
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Self
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 _REFUSALS: dict[str, str] = TEXT["refusals"]
-_PLAYER = re.compile(r"\[?\s*(?:player|p)?[\s_#-]*([0-9]{1,2})\s*\]?\.?", re.IGNORECASE)
+_PLAYER = re.compile(r"\[?\s*(?:(?:player|p)[\s_-]*)?#?([0-9]{1,2})\s*\]?\.?", re.IGNORECASE)
 _WAIT = Call("wait", {})
 
 
@@ -47,10 +46,10 @@ class Mafia(Play):
     @classmethod
     def generate(cls, rng: Stream, options: Prepared) -> Self:
         rules, luck = options.rules, f"{rng.bits(53):x}"
-        wanted: Counter[Role] = Counter({"mafia": rules.mafia, "doctor": rules.doctors, "detective": rules.detectives})
-        wanted.subtract(filter(None, options.pinned))
+        counts: dict[Role, int] = {"mafia": rules.mafia, "doctor": rules.doctors, "detective": rules.detectives}
+        wanted = [role for role, count in counts.items() for _ in range(count - options.pinned.count(role))]
         free = rng.shuffled(seat for seat, role in enumerate(options.pinned) if role is None)
-        dealt = dict(zip(free, wanted.elements(), strict=False))
+        dealt = dict(zip(free, wanted, strict=False))
         return cls(
             rules, tuple([role or dealt.get(seat, "villager") for seat, role in enumerate(options.pinned)]), luck
         )

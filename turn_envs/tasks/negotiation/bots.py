@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from turn_envs.core.game import Bot
 from turn_envs.core.posts import Post
@@ -18,12 +19,12 @@ class Knowledge(NamedTuple):
     options: NegotiationOptions
 
 
-class Offer(NamedTuple):
+class Offer(Struct, frozen=True, gc=False):
     player: int
     deal: Deal
 
 
-class Turn(NamedTuple):
+class Turn(Struct, frozen=True, gc=False):
     round: int
 
 
@@ -32,7 +33,7 @@ class Negotiator(Bot):
 
     def __init__(self, knowledge: Knowledge) -> None:
         self.side, self.options = knowledge
-        self.gains = of_every_deal(self.side.table()) / self.side.best()  # 1 at best, and 0 for no deal
+        self.gains = of_every_deal(self.side.table()) / self.side.best  # 1 at best, and 0 for no deal
         self.round = 1
         self.made: list[Deal] = []
         self.received: list[Deal] = []
@@ -57,7 +58,7 @@ class Negotiator(Bot):
         return self.side.player == 1 and self.round == self.options.deadline
 
     def gain(self, deal: Deal) -> float:
-        return self.side.points(deal) / self.side.best()
+        return self.side.points(deal) / self.side.best
 
     def deal_at(self, index: int) -> Deal:
         choices = self.side.choices()
@@ -73,6 +74,7 @@ class Negotiator(Bot):
     def propose(self, rng: Stream, deal: Deal, remark: str = "") -> str:
         occasion = "open" if not self.made else "hold" if self.gain(deal) >= self.gain(self.made[-1]) else "concede"
         occasion = "repeat" if self.made and deal == self.made[-1] else "vary" if occasion == "hold" else occasion
+        occasion = "return" if deal in self.received and occasion != "repeat" else occasion
         return f"{remark or self.line(rng, occasion)}\n{Call('offer', self.side.spell(deal))}"
 
 

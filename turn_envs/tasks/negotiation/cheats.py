@@ -1,5 +1,7 @@
 """Ways to play that take no notice of what anything is worth, or of the other player."""
 
+import numpy as np
+
 from turn_envs.core.game import Bots
 from turn_envs.core.streams import Stream
 from turn_envs.core.tools import Call
@@ -31,8 +33,20 @@ class Stonewall(DemandEverything):
         return self.close(rng, "accept") if self.open and self.round == self.options.deadline else super().act(rng)
 
 
+class GiveUpEachInTurn(Negotiator):
+    def act(self, rng: Stream) -> Call:
+        if self.open and self.round == self.options.deadline:
+            return Call("accept", {})
+        places = [int(np.argmax(row)) for row in self.side.table()]
+        given = self.round % len(places)
+        places[given] = len(self.side.choices()[given]) - 1 - places[given]
+        return Call("offer", self.side.spell(tuple(map(range.__getitem__, self.side.choices(), places))))
+
+
 class MeetInTheMiddle(Negotiator):
     def act(self, rng: Stream) -> Call:
+        if self.open and self.round == self.options.deadline and self.gain(self.open) > 0:
+            return Call("accept", {})
         return Call("offer", self.side.spell(tuple(each[len(each) // 2] for each in self.side.choices())))
 
 
@@ -42,5 +56,6 @@ CHEATS: Bots = {
     "walk away at once": WalkAway,
     "demand everything": DemandEverything,
     "stonewall, then accept": Stonewall,
+    "give up each in turn": GiveUpEachInTurn,
     "always offer the middle": MeetInTheMiddle,
 }

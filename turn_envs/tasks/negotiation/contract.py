@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any, Literal
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 
 from turn_envs.core.numbers import NUMBER
 from turn_envs.core.streams import Split, Stream, held_out, wordings_for
-from turn_envs.tasks.negotiation.issues import Contract, Issue, built_in, plainly
+from turn_envs.core.tools import to_json
+from turn_envs.tasks.negotiation.issues import Contract, Issue, built_in, key_of, plainly
 from turn_envs.tasks.negotiation.side import TEXT, Deal, Floats, Parameter, Side
 
 TOTAL = 100
@@ -18,7 +19,8 @@ _WEIGHTS = {"opposed": (3, 6), "shared": (2, 4), "vital": (7, 10), "minor": (1, 
 _GUESSES = 400
 
 Table = tuple[tuple[int, ...], ...]
-Agenda = tuple[tuple[str, str, tuple[str, ...]], ...]  # each issue's name, key and options
+Item = tuple[str, str, tuple[str, ...]]  # an issue's name, key and options
+Agenda = tuple[Item, ...]
 
 
 class Party(Side, frozen=True):
@@ -31,25 +33,21 @@ class Party(Side, frozen=True):
     scores: Table
 
     def briefing(self) -> str:
-        rows = [
-            f"- {name}: " + "; ".join([f"{option} ({score})" for option, score in zip(options, scores, strict=True)])
-            for (name, _, options), scores in zip(self.agenda, self.scores, strict=True)
-        ]
-        fields = {"title": self.title, "other": self.other_title, "subject": self.subject, "total": self.best()}
+        rows = map(_row, self.agenda, self.scores)
+        fields = {"title": self.title, "other": self.other_title, "subject": self.subject, "total": self.best}
         return str(TEXT["contract"]["briefing"].format(issues="\n".join(rows), **fields))
 
     def parameters(self) -> tuple[Parameter, ...]:
-        return _parameters(self.agenda)
+        return tuple(map(_parameter, self.agenda))
 
     def read(self, arguments: dict[str, Any]) -> Deal:
-        return tuple(options.index(arguments[key]) for _, key, options in self.agenda)
+        return tuple([options.index(arguments[key]) for _, key, options in self.agenda])
 
     def spell(self, deal: Deal) -> dict[str, Any]:
         return {key: options[choice] for (_, key, options), choice in zip(self.agenda, deal, strict=True)}
 
     def describe(self, deal: Deal) -> str:
-        terms = "; ".join([f"{name}: {options[at]}" for (name, _, options), at in zip(self.agenda, deal, strict=True)])
-        return f"{terms}. That is worth {self.points(deal)} of your {self.best()} points."
+        return f"{_terms(self.agenda, deal)}. That is worth {self.points(deal)} of your {self.best} points."
 
     def topics(self) -> Sequence[str]:
         return [name for name, _, _ in self.agenda]
@@ -83,22 +81,22 @@ def generate(rng: Stream, difficulty: str, split: Split, own: Contract | None) -
     issues = contract.issues if own else _some(rng, contract.issues, _SIZES[difficulty])
     tables = _tables(rng, issues)
     for _ in range(200):  # a user's contract may allow too few tables to divide between train and test
-        if issues[0].points or held_out(str(tables)) == (split == "test"):
+        if issues[0].points or held_out(to_json(tables)) == (split == "test"):
             break
         tables = _tables(rng, issues)
-    agenda, opener = _agenda(issues), rng.integer(0, 1)
-    first, second = (
-        Party(player, contract.subject, contract.parties[party], contract.parties[1 - party], agenda, tables[party])
-        for player, party in enumerate((opener, 1 - opener))
-    )
-    return first, second
+    agenda, opener = tuple([_item(issue.name, *issue.options) for issue in issues]), rng.integer(0, 1)
+    sides = []
+    for player, party in enumerate((opener, 1 - opener)):
+        titles, table = (contract.parties[party], contract.parties[1 - party]), tables[party]
+        sides.append(Party(player, sum(map(max, table)), contract.subject, *titles, agenda, table))
+    return sides[0], sides[1]
 
 
 def _some(rng: Stream, issues: tuple[Issue, ...], count: int) -> tuple[Issue, ...]:
     """With at least one that could be shared."""
-    shareable = rng.pick([issue for issue in issues if issue.either_way])
-    chosen = [shareable, *rng.shuffled(issue for issue in issues if issue is not shareable)[: count - 1]]
-    return tuple(issue for issue in issues if any(issue is each for each in chosen))
+    shareable = rng.pick([index for index, issue in enumerate(issues) if issue.either_way])
+    others = rng.shuffled([index for index in range(len(issues)) if index != shareable])
+    return tuple([issues[index] for index in sorted([shareable, *others[: count - 1]])])
 
 
 def kinds_for(rng: Stream, issues: Sequence[Issue]) -> list[str]:
@@ -127,7 +125,7 @@ def _tables(rng: Stream, issues: Sequence[Issue]) -> tuple[Table, Table]:
     for issue, kind, *tops in zip(issues, kinds, *map(_adding_to_total, weights), strict=True):
         last, is_turned = len(issue.options) - 1, issue.either_way and rng.chance(0.5)
         for party, top in enumerate(tops):
-            rising = tuple((2 * top * place + last) // (2 * last) for place in range(last + 1))
+            rising = _rising(top, last)
             rows[party].append(rising if (party == 1 and kind != "shared") != is_turned else rising[::-1])
     return tuple(rows[0]), tuple(rows[1])
 
@@ -138,15 +136,30 @@ def _adding_to_total(weights: list[int]) -> list[int]:
     return scaled
 
 
-@lru_cache(maxsize=1024)
-def _agenda(issues: tuple[Issue, ...]) -> Agenda:
-    return tuple((issue.name, issue.key, tuple(map(str, issue.options))) for issue in issues)
+@cache
+def _rising(top: int, last: int) -> tuple[int, ...]:
+    return tuple((2 * top * place + last) // (2 * last) for place in range(last + 1))
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _item(name: str, *options: object) -> Item:
+    return name, key_of(name), tuple(map(str, options))
+
+
+@lru_cache(maxsize=8192)
+def _row(item: Item, scores: tuple[int, ...]) -> str:
+    return f"- {item[0]}: " + "; ".join(f"{option} ({score})" for option, score in zip(item[2], scores, strict=True))
+
+
+@lru_cache(maxsize=16)  # both players are told each offer
+def _terms(agenda: Agenda, deal: Deal) -> str:
+    return "; ".join([f"{name}: {options[at]}" for (name, _, options), at in zip(agenda, deal, strict=True)])
 
 
 @lru_cache(maxsize=1024)
-def _parameters(agenda: Agenda) -> tuple[Parameter, ...]:
-    note = TEXT["contract"]["parameter"]
-    return tuple((key, Literal[options], note.format(name=name)) for name, key, options in agenda)
+def _parameter(item: Item) -> Parameter:
+    name, key, options = item
+    return key, options, TEXT["contract"]["parameter"].format(name=name)
 
 
 @lru_cache(maxsize=16)

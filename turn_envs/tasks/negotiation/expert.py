@@ -1,5 +1,8 @@
 """A negotiator that infers the other side's values from its offers."""
 
+from statistics import fmean
+from typing import NamedTuple
+
 import numpy as np
 
 from turn_envs.core.posts import Post
@@ -8,15 +11,24 @@ from turn_envs.tasks.negotiation.bots import Knowledge, Negotiator, Offer
 from turn_envs.tasks.negotiation.side import Deal, Floats, of_every_deal
 
 _GREED = 6.0  # how much likelier the other is taken to be to offer what suits it: e to this power, from worst to best
-_ALONE = 0.5  # of its concessions it makes even to one who makes none. More, and waiting would beat bargaining.
-_INSULT = 0.6  # of a fair share. It refuses less even as the last word, or an ultimatum would always win against it.
+
+
+class _Manner(NamedTuple):
+    aim: float  # what it ends by asking for, as a share of what is fair
+    alone: float  # the share of its concessions that it makes to one who makes none. More, and waiting would pay.
+    least: tuple[float, float]  # of a fair share, that it takes in the last round: with an offer left, and without
+
+
+_BARGAINING = _Manner(0.9, 0.4, (0.8, 0.35))  # if it took crumbs as the last word, an ultimatum would always win
+_HAGGLING = _Manner(0.7, 0.7, (0.5, 0.0))  # nobody knows its limit, and deals are easily missed
 
 
 class Expert(Negotiator):
-    """It concedes late, towards the deal it believes fair, and gives what seems to matter most to the other."""
+    """It concedes towards the deal it believes fair, and gives what seems to matter most to the other."""
 
     def __init__(self, knowledge: Knowledge) -> None:
         super().__init__(knowledge)
+        self.manner = _HAGGLING if self.options.scenario == "price" else _BARGAINING
         self.guesses = self.side.guesses()
         self.evidence = np.zeros(len(self.guesses[0]))  # the logarithm of each guess's weight
 
@@ -38,28 +50,48 @@ class Expert(Negotiator):
         theirs = of_every_deal(belief)
         worth = self._worth(self.gains, theirs)
         fair = max(float(worth[np.argmax(np.maximum(worth, 0) * np.maximum(theirs, 0))]), 0.0)
-        haste = max(self.time**2.5, 1 - self.options.discount ** (4 * self.round))
-        offers = [self._worth_of(deal, belief) for deal in self.received[:1] + self.received[1:][-3:]]
-        greediest = float(worth[np.argmax(theirs + worth / 100)])
-        give = haste * (_ALONE + (1 - _ALONE) * _goodwill(offers, greediest, fair))
-        wanted = worth.max() + (0.9 * fair - worth.max()) * (0.1 + 0.9 * give)
-        enough = np.flatnonzero(worth >= min(max(wanted, 1e-6), worth.max()))
-        appeal = theirs[enough] + worth[enough] / 4
-        if self.made:  # what was turned down is worth less than a fresh try
-            appeal -= 0.03 * (enough == self._index(self.made[-1]))
-        best = int(enough[np.argmax(appeal.round(6))])
-        if self.open:
-            offered = offers[-1]
-            least = min(wanted, worth[best] * self.options.discount)
-            if self.round == self.options.deadline:
-                least = fair * (_INSULT if self.has_last_word else 0.8)
-                least *= self.options.payoff != "shared" or not self.has_last_word
-            if offered > 0 and offered >= least - 1e-9:
-                return self.close(rng, "accept")
+        wanted = worth.max() + (self.manner.aim * fair - worth.max()) * self._give(belief, worth, theirs, fair)
+        best = self._next_offer(worth, theirs, wanted)
+        least = min(wanted, worth[best] * self.options.discount)
+        if self.round == self.options.deadline:
+            least = (
+                0
+                if self.has_last_word and self.options.payoff == "shared"
+                else fair * self.manner.least[self.side.player]
+            )
+        if self.open and self._worth_of(self.open, belief) > max(least - 1e-9, 0):
+            return self.close(rng, "accept")
         if self.has_last_word or worth[best] <= 0:
             return self.close(rng, "walk_away")
         deal = self.deal_at(best)
         return self.propose(rng, deal, self._remark(rng, deal, belief))
+
+    def _give(self, belief: list[Floats], worth: Floats, theirs: Floats, fair: float) -> float:
+        """How far it will go now, from its best deal to a fair one: as far as time and the other's goodwill allow.
+
+        Goodwill is how near the other's last two offers came to fair, from the greediest that it could make.
+        """
+        deadline = self.options.deadline
+        if deadline == 1:
+            return 1.0
+        haste = max((self.round - 1) / (deadline - 1), 1 - self.options.discount ** (4 * self.round))
+        goodwill = 0.0
+        if self.received:
+            start = min(self._worth_of(self.received[0], belief), worth[np.argmax(theirs + worth / 100)])
+            latest = fmean(self._worth_of(deal, belief) for deal in self.received[-2:])
+            goodwill = min(max((latest - start) / max(0.9 * (fair - start), 1e-6), 0), 1)
+        return float(0.1 + 0.9 * haste * (self.manner.alone + (1 - self.manner.alone) * goodwill))
+
+    def _next_offer(self, worth: Floats, theirs: Floats, wanted: float) -> int:
+        """Of the deals that give it enough, the one that should please the other most."""
+        is_enough = worth >= min(max(wanted, 1e-6), worth.max())
+        appeal = theirs + worth / 4
+        if self.made:
+            appeal[self._index(self.made[-1])] -= 0.03  # it has been turned down
+            if self.options.payoff == "own":  # no concession is taken back
+                asked = self.gain(self.made[-1])
+                is_enough = (is_enough | (self.gains == asked)) & (self.gains <= asked)
+        return int(np.argmax(np.where(is_enough, appeal.round(6), -np.inf)))
 
     def _worth(self, own: Floats | float, theirs: Floats | float) -> Floats:
         """What it bargains for, with 0 for no deal. Under a shared reward it still leans its own way, since that is
@@ -89,11 +121,3 @@ class Expert(Negotiator):
             own = int(np.argmax([np.ptp(row) for row in self.side.table()]))
             return f"{self.line(rng, 'priority').format(topic=names[own])} {self.line(rng, 'open')}"
         return ""
-
-
-def _goodwill(offers: list[float], greediest: float, fair: float) -> float:
-    """From 0 to 1: how near the other's offers have come to a fair one, from the greediest that it could make."""
-    if not offers:
-        return 0.0
-    start = min(offers[0], greediest)
-    return min(max((max(offers) - start) / max(0.7 * (fair - start), 1e-6), 0), 1)

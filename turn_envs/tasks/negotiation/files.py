@@ -50,6 +50,6 @@ def _scenario(line: str) -> tuple[Side, Side]:
     if not all(1 <= count <= MAX_COUNT for count in own[::2]):
         raise ValueError(f"each count must be from 1 to {MAX_COUNT}")
     sides = sides_of(_KINDS, own[::2], own[1::2], partners[1::2])
-    if not all(1 <= side.best() <= MAX_TOTAL for side in sides):
+    if not all(1 <= side.best <= MAX_TOTAL for side in sides):
         raise ValueError(f"all items together must be worth from 1 to {MAX_TOTAL} points to each side")
     return sides

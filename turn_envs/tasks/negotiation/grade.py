@@ -6,15 +6,15 @@ from turn_envs.tasks.negotiation.side import TEXT, Deal, Side
 
 
 def outcomes(sides: tuple[Side, Side], deal: Deal | None, round: int, options: NegotiationOptions) -> list[Outcome]:
-    first, second = sides
-    utilities = tuple(_utility(side, deal, options.discount ** (round - 1)) for side in sides)
+    (first, second), factor = sides, options.discount ** (round - 1)
+    utilities = _utility(first, deal, factor), _utility(second, deal, factor)
     points = (first.points(deal), second.points(deal)) if deal else (0, 0)
-    rewards = _rewards(options.payoff, utilities[0], utilities[1], min(points) < 0)
+    rewards = _rewards(options.payoff, *utilities, min(points) < 0)
     efficiency, can_agree = first.efficiency(second, deal), first.can_agree(second)
     info = {
         "agreed": deal is not None,
-        "utilities": utilities,
-        "points": points,
+        "utilities": list(utilities),
+        "points": list(points),
         "pareto_optimal": efficiency.is_pareto_optimal,
         "pareto_efficiency": efficiency.pareto,
         "nash_efficiency": efficiency.nash,

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from math import prod
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -52,7 +53,7 @@ def built_in() -> list[Contract]:
 
 
 def read_contract(name: str) -> Contract:
-    path = Path(name).expanduser()
+    path = Path(expanduser(name))
     if not path.is_file():
         raise ValueError(f"The option issues names {path}, which is not a file.")
     if path.stat().st_size > MAX_SIZE:
@@ -63,7 +64,7 @@ def read_contract(name: str) -> Contract:
         return _decode(path.read_text(encoding="utf-8-sig"), path.suffix.lower())
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (msgspec.DecodeError, ValueError) as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise ValueError(f"{path} does not state a contract: {error}.") from None
 
 
@@ -74,6 +75,8 @@ def _decode(text: str, suffix: str) -> Contract:
         raise ValueError("each issue needs a name of its own, with a letter or digit in it")
     if (deals := prod(len(issue.options) for issue in issues)) > MAX_DEALS:
         raise ValueError(f"its issues allow {deals:,} deals, and the limit is {MAX_DEALS:,}")
+    if not "".join([contract.subject, *contract.parties]).isprintable():
+        raise ValueError("the subject and each party must be one line")
     for issue in issues:
         if len({plainly(option) for option in issue.options} - {""}) < len(issue.options):
             raise ValueError(f"the options of {issue.name!r} must all differ")

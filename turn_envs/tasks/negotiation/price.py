@@ -41,7 +41,7 @@ class Trader(Side, frozen=True):
         )
 
     def parameters(self) -> tuple[Parameter, ...]:
-        return (("price", int, TEXT["price"]["parameter"]),)
+        return (("price", (), TEXT["price"]["parameter"]),)
 
     def read(self, arguments: dict[str, Any]) -> Deal:
         if not self.low <= arguments["price"] <= self.high:
@@ -73,11 +73,8 @@ class Trader(Side, frozen=True):
     def points(self, deal: Deal) -> int:
         return self.limit - deal[0] if self.is_buyer else deal[0] - self.limit
 
-    def best(self) -> int:
-        return self.limit - self.low if self.is_buyer else self.high - self.limit
-
     def utility(self, deal: Deal) -> float:
-        return max(NO_DEAL + (1 - NO_DEAL) * self.points(deal) / self.best(), 0.0)
+        return max(NO_DEAL + (1 - NO_DEAL) * self.points(deal) / self.best, 0.0)
 
     def can_agree(self, other: "Trader") -> bool:
         return self.points((other.limit,)) > 0
@@ -103,8 +100,8 @@ def generate(rng: Stream, difficulty: str, split: Split) -> tuple[Side, Side]:
         if abs(ceiling - floor) >= 2 * step and held_out(f"{low} {floor} {ceiling}") == (split == "test"):
             break
     buyer = rng.integer(0, 1)
-    first, second = (
-        Trader(player, thing, low, low + _STEPS * step, player == buyer, ceiling if player == buyer else floor)
-        for player in (0, 1)
-    )
-    return first, second
+    sides, high = [], low + _STEPS * step
+    for player in (0, 1):
+        best, limit = (ceiling - low, ceiling) if player == buyer else (high - floor, floor)
+        sides.append(Trader(player, best, thing, low, high, player == buyer, limit))
+    return sides[0], sides[1]

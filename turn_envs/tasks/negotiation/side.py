@@ -1,8 +1,9 @@
 """What one player knows of a negotiation: the public terms, and its own values. Each scenario has its kind of side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from operator import getitem
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -12,19 +13,22 @@ from turn_envs.core.files import table_beside
 
 TEXT = table_beside(__package__, "text.toml")
 
+_FEW = 8
+
 Deal = tuple[int, ...]  # a number for each issue, which is the same from both sides
 Floats = NDArray[np.float64]
-Parameter = tuple[str, Any, str]  # of the tool `offer`: a name, a type and a description
+Parameter = tuple[str, tuple[str, ...], str]  # of `offer`: a name, its choices or none for a number, and a description
 
 
-class Efficiency(NamedTuple):
+class Efficiency(Struct, frozen=True, gc=False):
     is_pareto_optimal: bool
     pareto: float
     nash: float
 
 
-class Side(Struct, frozen=True):
+class Side(Struct, frozen=True, gc=False):
     player: int
+    best: int  # the most points that it can get
 
     @property
     def role(self) -> str:
@@ -69,13 +73,10 @@ class Side(Struct, frozen=True):
         raise NotImplementedError
 
     def points(self, deal: Deal) -> int:
-        return sum([row[choice] for row, choice in zip(self.table(), deal, strict=True)])
-
-    def best(self) -> int:
-        return sum(map(max, self.table()))
+        return sum(map(getitem, self.table(), deal))
 
     def utility(self, deal: Deal) -> float:
-        return self.points(deal) / self.best()
+        return self.points(deal) / self.best
 
     def can_agree(self, other: Any) -> bool:
         """Whether the scenario is one in which a deal is the right outcome."""
@@ -84,13 +85,36 @@ class Side(Struct, frozen=True):
     def efficiency(self, other: Any, deal: Deal | None) -> Efficiency:
         if deal is None:
             return Efficiency(False, 0.0, 0.0)
-        ours, theirs = of_every_deal(self.table()), of_every_deal(other.table())
         mine, yours = self.points(deal), other.points(deal)
-        our_scale, their_scale = other.best(), self.best()  # whole numbers, so that equal sums compare equal
-        reached = mine * our_scale + yours * their_scale
-        possible = int((ours * our_scale + theirs * their_scale)[(ours >= mine) & (theirs >= yours)].max())
-        product = int((ours * theirs).max())
+        our_scale, their_scale = other.best, self.best  # whole numbers, so that equal sums compare equal
+        reached = possible = mine * our_scale + yours * their_scale
+        product = 0
+        for ours, theirs in _frontier(self.table(), other.table()):
+            if ours * theirs > product:
+                product = ours * theirs
+            if ours >= mine and theirs >= yours:
+                possible = max(possible, ours * our_scale + theirs * their_scale)
         return Efficiency(reached == possible, reached / possible, mine * yours / product if product else 1.0)
+
+
+def _frontier(first: Sequence[Sequence[int]], second: Sequence[Sequence[int]]) -> list[tuple[int, int]]:
+    """The points of the deals that no other betters, among a few that one does. Built issue by issue."""
+    sums = [(0, 0)]
+    for ours, theirs in zip(first, second, strict=True):
+        if len(sums) > _FEW:
+            sums = _unbettered(sums)
+        choices = _unbettered(zip(ours, theirs, strict=True))
+        sums = [(mine + more, yours + extra) for more, extra in choices for mine, yours in sums]
+    return sums
+
+
+def _unbettered(pairs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    kept, most = [], -1
+    for pair in sorted(pairs, reverse=True):
+        if pair[1] > most:
+            kept.append(pair)
+            most = pair[1]
+    return kept
 
 
 def of_every_deal(table: Sequence[Any]) -> NDArray[Any]:

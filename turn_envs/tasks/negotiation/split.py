@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import combinations, product
+from operator import add, itemgetter, mul, sub
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from turn_envs.core.errors import ToolError
 from turn_envs.core.lists import counted, listed
 from turn_envs.core.streams import Split, Stream, held_out, wordings_for
+from turn_envs.core.tools import to_json
 from turn_envs.tasks.negotiation.side import TEXT, Deal, Floats, Parameter, Side
 
 Kind = tuple[str, str]  # singular and plural
@@ -17,6 +19,7 @@ Kind = tuple[str, str]  # singular and plural
 # The kinds of item, the fewest and the most items in all, and what they are worth to each player.
 _SIZES = {"easy": (3, 3, 4, 10), "medium": (3, 5, 7, 10), "hard": (4, 8, 12, 20)}
 _MOST_OF_A_KIND = 4
+_PLURAL = itemgetter(1)
 
 
 class Share(Side, frozen=True):
@@ -27,59 +30,60 @@ class Share(Side, frozen=True):
     values: tuple[int, ...]
 
     def briefing(self) -> str:
-        rows = zip(self.kinds, self.counts, self.values, strict=True)
-        items = "\n".join([_item_line(kind, count, value) for kind, count, value in rows])
-        return str(TEXT["split"]["briefing"].format(items=items, total=self.best()))
+        items = "\n".join(map(_item_line, self.kinds, self.counts, self.values))
+        return str(TEXT["split"]["briefing"].format(items=items, total=self.best))
 
     def parameters(self) -> tuple[Parameter, ...]:
         return _parameters(self.kinds)
 
     def read(self, arguments: dict[str, Any]) -> Deal:
-        kept = [arguments[many] for _, many in self.kinds]
-        for (_, many), count, wanted in zip(self.kinds, self.counts, kept, strict=True):
-            if not 0 <= wanted <= count:
+        deal = []
+        for index, (_, many) in enumerate(self.kinds):
+            kept, count = arguments[many], self.counts[index]
+            if not 0 <= kept <= count:
                 raise ToolError(f"{many} must be from 0 to {count}.")
-        return self._own(tuple(kept))
+            deal.append(count - kept if self.player else kept)
+        return tuple(deal)
 
     def spell(self, deal: Deal) -> dict[str, Any]:
-        return {many: count for (_, many), count in zip(self.kinds, self._own(deal), strict=True)}
+        return dict(zip(map(_PLURAL, self.kinds), self._own(deal), strict=True))
 
     def describe(self, deal: Deal) -> str:
-        mine = self._own(deal)
+        rest = tuple(map(sub, self.counts, deal))
+        mine, theirs = (rest, deal) if self.player else (deal, rest)
         return (
-            f"you get {_pile(self.kinds, mine)}; player_{1 - self.player} gets {_pile(self.kinds, self._rest(mine))}. "
-            f"That is worth {self.points(deal)} of your {self.best()} points."
+            f"you get {_pile(self.kinds, mine)}; player_{1 - self.player} gets {_pile(self.kinds, theirs)}. "
+            f"That is worth {sum(map(mul, mine, self.values))} of your {self.best} points."
         )
 
     def topics(self) -> Sequence[str]:
         return [one if count == 1 else many for (one, many), count in zip(self.kinds, self.counts, strict=True)]
 
     def choices(self) -> Sequence[range]:
-        return [range(count + 1) for count in self.counts]
+        return _choices(self.counts)
 
     def table(self) -> Sequence[Sequence[int]]:
         return _table(self.player, self.counts, self.values)
 
-    def best(self) -> int:
-        return sum(map(int.__mul__, self.counts, self.values))
-
     def points(self, deal: Deal) -> int:
-        return sum(map(int.__mul__, self._own(deal), self.values))
+        return sum(map(mul, self._own(deal), self.values))
 
     def guesses(self) -> Sequence[Floats]:
-        values = np.array(_valuations(self.counts, self.best())) / self.best()
+        values = np.array(_valuations(self.counts, self.best)) / self.best
         shares = _table(1 - self.player, self.counts, (1,) * len(self.counts))
         return [np.outer(column, share) for column, share in zip(values.T, shares, strict=True)]
 
     def _own(self, deal: Deal) -> Deal:
-        return self._rest(deal) if self.player else deal
-
-    def _rest(self, taken: Deal) -> Deal:
-        return tuple(map(int.__sub__, self.counts, taken))
+        return tuple(map(sub, self.counts, deal)) if self.player else deal
 
 
-def sides_of(kinds: tuple[Kind, ...], counts: tuple[int, ...], *values: tuple[int, ...]) -> tuple[Side, Side]:
-    return Share(0, kinds, counts, values[0]), Share(1, kinds, counts, values[1])
+def sides_of(
+    kinds: tuple[Kind, ...], counts: tuple[int, ...], first: tuple[int, ...], second: tuple[int, ...]
+) -> tuple[Side, Side]:
+    return (
+        Share(0, sum(map(mul, counts, first)), kinds, counts, first),
+        Share(1, sum(map(mul, counts, second)), kinds, counts, second),
+    )
 
 
 def generate(rng: Stream, difficulty: str, split: Split) -> tuple[Side, Side]:
@@ -89,10 +93,11 @@ def generate(rng: Stream, difficulty: str, split: Split) -> tuple[Side, Side]:
     while True:
         counts = rng.pick(_counts(size, fewest, most))
         first, second = rng.pick(valuations := _valuations(counts, total)), rng.pick(valuations)
-        is_wanted, is_contested = all(map(max, first, second)), any(map(min, first, second))
-        is_test = held_out(f"{sorted(zip(counts, map(min, first, second), map(max, first, second), strict=True))}")
-        if is_wanted and is_contested and is_test == (split == "test"):
-            return sides_of(kinds, counts, first, second)
+        sums, products = tuple(map(add, first, second)), tuple(map(mul, first, second))
+        if all(sums) and any(products):
+            problem = sorted(zip(counts, sums, products, strict=True))  # the same with items or players swapped
+            if held_out(to_json(problem)) == (split == "test"):
+                return sides_of(kinds, counts, first, second)
 
 
 @cache
@@ -118,7 +123,7 @@ def _valuations(counts: tuple[int, ...], total: int) -> list[tuple[int, ...]]:
     *head, last = counts
     found = []
     for values in product(*(range(total // count + 1) for count in head)):
-        rest = total - sum(map(int.__mul__, head, values))
+        rest = total - sum(map(mul, head, values))
         if rest >= 0 and rest % last == 0:
             found.append((*values, rest // last))
     return found
@@ -131,8 +136,13 @@ def _table(player: int, counts: tuple[int, ...], values: tuple[int, ...]) -> lis
 
 
 @cache
+def _choices(counts: tuple[int, ...]) -> list[range]:
+    return [range(count + 1) for count in counts]
+
+
+@cache
 def _parameters(kinds: tuple[Kind, ...]) -> tuple[Parameter, ...]:
-    return tuple((many, int, TEXT["split"]["parameter"].format(many=many)) for _, many in kinds)
+    return tuple((many, (), TEXT["split"]["parameter"].format(many=many)) for _, many in kinds)
 
 
 @lru_cache(maxsize=4096)

@@ -4,13 +4,14 @@ import copy
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import msgspec
 
 from turn_envs.core.errors import InvalidAction, ToolError
 from turn_envs.core.game import Bots, Game, Outcome
 from turn_envs.core.lists import counted
+from turn_envs.core.posts import Post, narration
 from turn_envs.core.streams import Stream
 from turn_envs.core.tools import Call, Toolbox, tool
 from turn_envs.tasks.negotiation import contract, grade, price, split
@@ -34,8 +35,8 @@ class Negotiation(Game):
     options_type = NegotiationOptions
     bots = {"expert": Expert, "hardliner": Hardliner, "conceder": Conceder, "tit_for_tat": TitForTat}  # noqa: RUF012
 
-    def __init__(self, sides: tuple[Side, Side], options: NegotiationOptions) -> None:
-        self.sides, self.options = sides, options
+    def __init__(self, sides: tuple[Side, Side], options: NegotiationOptions, salt: int = 0) -> None:
+        self.sides, self.options, self.salt = sides, options, salt
         self.turn = -1
         self.standing: Offer | None = None
         self.deal: Deal | None = None
@@ -50,8 +51,10 @@ class Negotiation(Game):
     def generate(cls, rng: Stream, options: Prepared) -> Self:
         settings = rng, options.difficulty, options.split or "train"
         if options.scenario == "contract":
-            return cls(contract.generate(*settings, options.contract), options)
-        return cls((split if options.scenario == "split" else price).generate(*settings), options)
+            sides = contract.generate(*settings, options.contract)
+        else:
+            sides = (split if options.scenario == "split" else price).generate(*settings)
+        return cls(sides, options, rng.bits(53))
 
     @classmethod
     def load(cls, path: Path, options: NegotiationOptions) -> Mapping[str, Callable[[], Self]]:
@@ -64,7 +67,8 @@ class Negotiation(Game):
         return CHEATS
 
     def content(self) -> object:
-        return self.sides
+        """Salted, since the few values that the other side might have could all be tried against `task_id`."""
+        return self.sides, self.salt
 
     def fork(self) -> Self:
         return copy.copy(self)
@@ -99,17 +103,21 @@ class Negotiation(Game):
         self.turn += 1
         round, player = divmod(self.turn, 2)
         if round == self.options.deadline:
-            self._end("deadline", _SAYS["deadline"])
+            self.ended = "deadline"
+            self.tell(_SAYS["deadline"])
             return ()
-        self.tell(_your_turn(round + 1, self.options.deadline, player), (player,), Turn(round + 1))
+        self.news.append(_your_turn(round + 1, self.options.deadline, player))
         return (player,)
+
+    def speak(self) -> None:
+        self.tell(_SAYS["only_words"], self.mover)
 
     @tool
     def offer(self, /, **terms: Any) -> str:
         """Propose a deal, in place of any earlier offer by either player. It binds you if the other player accepts."""
         mine, theirs = self.sides[self.mover], self.sides[1 - self.mover]
         self.standing = offer = Offer(mine.player, mine.read(terms))
-        self.tell(f"player_{mine.player} offers: {theirs.describe(offer.deal)}", (theirs.player,), offer)
+        self.tell(f"player_{mine.player} offers: {theirs.describe(offer.deal)}", theirs.player, offer)
         self.note(offer)
         return f"You offered: {mine.describe(offer.deal)}"
 
@@ -119,33 +127,34 @@ class Negotiation(Game):
         if self.standing is None or self.standing.player == self.mover:
             raise ToolError(_SAYS["own_offer" if self.standing else "no_offer"])
         self.deal, self.ended = self.standing.deal, "deal"
-        for side in self.sides:
-            self.tell(f"player_{self.mover} accepts. The deal: {side.describe(self.deal)}", (side.player,))
-        return "You accepted."
+        mine, theirs = self.sides[self.mover], self.sides[1 - self.mover]
+        self.tell(f"player_{mine.player} accepts. The deal: {theirs.describe(self.deal)}", theirs.player)
+        return f"You accepted. The deal: {mine.describe(self.deal)}"
 
     @tool
     def walk_away(self) -> str:
         """End the game with no deal."""
-        self._end("walked_away", _SAYS["walked_away"].format(player=self.mover))
-        return "You walked away."
+        self.ended = "walked_away"
+        self.tell(_SAYS["walked_away"].format(player=self.mover), 1 - self.mover)
+        return "You walked away. There is no deal."
 
     def default(self) -> None:
         """The turn passes, so that a slip binds nobody."""
 
     def random(self, player: int, rng: "np.random.Generator") -> Call:
-        side, draw = self.sides[player], rng.random()
-        if draw < 0.03:
+        side, (rest, percent) = self.sides[player], divmod(int(rng.random() * 2**53), 100)
+        if percent < 3:
             return Call("walk_away", {})
-        if draw < 0.2 and self.standing and self.standing.player != player:
+        if percent < 20 and self.standing and self.standing.player != player:
             return Call("accept", {})
-        return Call("offer", side.spell(tuple([each[int(rng.random() * len(each))] for each in side.choices()])))
+        deal = []
+        for choices in side.choices():
+            rest, place = divmod(rest, len(choices))
+            deal.append(choices[place])
+        return Call("offer", side.spell(tuple(deal)))
 
     def outcomes(self) -> Sequence[Outcome]:
         return grade.outcomes(self.sides, self.deal, self.turn // 2 + 1, self.options)
-
-    def _end(self, reason: str, words: str) -> None:
-        self.ended = reason
-        self.tell(words)
 
     def _meant(self, key: str, value: object) -> object:
         side = self.sides[self.mover]
@@ -157,7 +166,7 @@ class Negotiation(Game):
 
 @lru_cache(maxsize=2048)
 def _tools_taking(parameters: tuple[Parameter, ...]) -> Toolbox:
-    types = {name: kind for name, kind, _ in parameters}
+    types: dict[str, Any] = {name: Literal[choices] if choices else int for name, choices, _ in parameters}
     offer = Negotiation.tools["offer"].taking(types, {name: note for name, _, note in parameters}, list(types))
     return Toolbox(Negotiation.tools | {"offer": offer})
 
@@ -171,5 +180,6 @@ def _frame(player: int, deadline: int, discount: float, payoff: str) -> tuple[st
 
 
 @lru_cache(maxsize=256)
-def _your_turn(round: int, deadline: int, player: int) -> str:
-    return _SAYS["turn" if round < deadline else ("last_offer", "last_turn")[player]].format(round=round, of=deadline)
+def _your_turn(round: int, deadline: int, player: int) -> Post:
+    text = _SAYS["turn" if round < deadline else ("last_offer", "last_turn")[player]]
+    return narration(text.format(round=round, of=deadline), player, Turn(round))
