@@ -62,7 +62,9 @@ def compare(name, options, peer, players, policy, has_target):
     """The libraries take turns, so that a busy spell affects both alike."""
     env, rng = pettingzoo.make("aec", f"Turn/{name}-v0", **options), np.random.default_rng(0)
     ours, theirs = np.zeros(2), np.zeros(2)
-    for turn in range(TURNS):
+    for turn in range(2 * TURNS):
+        if turn == TURNS:  # the first half warms both up
+            ours, theirs = np.zeros(2), np.zeros(2)
         seeds = range(turn * GAMES_A_TURN, (turn + 1) * GAMES_A_TURN)
         start = time.process_time()
         steps = sum(play_ours(env, seed, lambda: env.random_action(rng)) for seed in seeds)

@@ -131,7 +131,7 @@ def votes_after(speech, seeds=40):
 
 def test_the_town_reacts_to_what_is_said():
     usual = votes_after("I think player_0 is mafia.")
-    assert votes_after("I think player_1 is mafia.")[1] > usual[1] + 0.15
+    assert votes_after("I think player_1 is mafia.")[1] > 1.5 * usual[1] > 0
     assert votes_after("I'm the detective. I checked player_1, and they are mafia.")[1] > 0.5
     assert votes_after("I'm the detective. I checked player_1, and they are not mafia.").get(1, 0) < usual[1] / 2
     assert votes_after("I am mafia.")[6] > 0.8

@@ -1,8 +1,10 @@
-import itertools
 import json
+import random
 from collections import Counter
+from pathlib import Path
 
 import datasets
+import msgspec
 import pytest
 import self_play_served
 from gaming import MAFIA, NEGOTIATION, game, play_out
@@ -144,11 +146,17 @@ def test_a_person_can_play_a_seat_and_a_game_can_be_audited():
 
 
 def test_the_served_self_play_example_gives_advantages_that_cancel_within_each_role(server, tmp_path):
-    votes = itertools.count()
-    server.answer = lambda request: f"vote({next(votes) * 7 // 3 % 5})"
+    rng = random.Random(0)
+    server.answer = lambda request: f"vote({rng.randrange(5)})"
     self_play_served.main("m", server.spec["base_url"], tmp_path / "samples.jsonl", 2)
     samples = list(map(json.loads, (tmp_path / "samples.jsonl").read_text().splitlines()))
     assert len(samples) == 2 * self_play_served.GROUP * 5
     assert any(sample["advantage"] for sample in samples)
     for role in ("mafia", "villager"):
         assert sum(sample["advantage"] for sample in samples if sample["role"] == role) == pytest.approx(0)
+
+
+def test_a_tournament_stored_in_format_1_opens_whole(tmp_path):
+    sample = Path(__file__).parents[1] / "runs" / "format-1-tournament.jsonl"
+    assert [msgspec.to_builtins(each) for each in read_episodes(sample).episodes] == [json.loads(sample.read_text())]
+    assert "conceder as first" in write_report(sample, tmp_path / "report.html").read_text()

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from gaming import MAFIA
 from playing import RETAIL
 from playwright.sync_api import sync_playwright
 
@@ -31,14 +32,19 @@ def careless(env, observation):
 
 
 @pytest.fixture(scope="module")
-def report(tmp_path_factory):
+def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def report(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     result = turn_envs.run(RETAIL, careless, episodes=10, repeats=2, out=folder / "run.jsonl")
     write_report(folder / "run.jsonl", folder / "run.html")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser:
-        yield browser, (folder / "run.html").as_uri(), result.episodes
+    return browser, (folder / "run.html").as_uri(), result.episodes
 
 
 @pytest.fixture
@@ -100,3 +106,25 @@ def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 380, "height": 700})
     page.click("#seed-1-0 > summary")
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def heckler(seat, observation):
+    return f"{HOSTILE}\n{seat.expert_action()}"
+
+
+def test_a_tournament_has_ratings_cross_play_and_transcripts_that_stay_text(browser, tmp_path):
+    standings = turn_envs.tournament(MAFIA, [heckler, "random"], episodes=3, out=tmp_path / "games.jsonl").standings
+    name = next(name for name in standings.ratings if name != "random")
+    with browser.new_page(viewport={"width": 380, "height": 700}) as page:
+        page.goto(write_report(tmp_path / "games.jsonl").as_uri())
+        assert f"{standings.ratings['random'].mu:.1f}" in page.inner_text("#ratings")
+        rewards = [
+            reward for table in standings.cross_play.values() for row in table.values() for reward in row.values()
+        ]
+        assert page.locator("#cross-play td[style]").all_inner_texts() == [f"{reward:.2f}" for reward in rewards]
+        page.select_option("#tag", f"{name} as mafia")
+        assert page.locator(".episode:visible").count() == 6
+        page.click("#seed-0-0 > summary")
+        assert 'document.title="owned"' in page.inner_text("#seed-0-0")
+        assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380

@@ -160,8 +160,8 @@ class Toolbox(dict[str, Tool]):
         return list(msgspec.json.decode(msgspec.json.encode([tool.schema for tool in self.values()])))
 
     def bind(self, call: Call) -> Call:
-        if call.name in self:
-            return Call(call.name, self[call.name].bind(call.arguments))
+        if known := self.get(call.name):
+            return Call(call.name, known.bind(call.arguments))
         name = call.name[:60]
         close = difflib.get_close_matches(name, self, n=1)
         hint = f" Did you mean {close[0]}?" if close else ""

@@ -185,7 +185,8 @@ class Match:
         move: Speech | Calls
         if calls:
             answer = self._run(calls[0], tools)
-            move = Calls(action.text, (Result(calls[0], call_ids(action, self.turns[player])[0], answer, True),))
+            [call_id] = call_ids(action, self.turns[player])
+            move = Calls(action.text, (Result(calls[0], call_id, answer, True),))
         else:
             game.speak()
             answer, move = "", Speech(action.text)

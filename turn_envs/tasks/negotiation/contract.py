@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,15 @@ from turn_envs.core.numbers import NUMBER
 from turn_envs.core.streams import Split, Stream, held_out, wordings_for
 from turn_envs.core.tools import to_json
 from turn_envs.tasks.negotiation.issues import Contract, Issue, built_in, key_of, plainly
-from turn_envs.tasks.negotiation.side import TEXT, Deal, Floats, Parameter, Side
+from turn_envs.tasks.negotiation.side import TEXT, Deal, Floats, Parameter, Side, around
 
 TOTAL = 100
 _SIZES = {"easy": 3, "medium": 4, "hard": 6}
-_WEIGHTS = {"opposed": (3, 6), "shared": (2, 4), "vital": (7, 10), "minor": (1, 3)}
+_WEIGHTS = {  # to the party that cares less, and to the other
+    "opposed": ((3, 4, 5, 6), (3, 4, 5, 6)),
+    "shared": ((2, 3, 4), (2, 3, 4)),
+    "tradable": ((1, 2, 3), (7, 8, 9, 10)),
+}
 _GUESSES = 400
 
 Table = tuple[tuple[int, ...], ...]
@@ -30,12 +35,15 @@ class Party(Side, frozen=True):
     title: str
     other_title: str
     agenda: Agenda
+    clauses: tuple[tuple[str, ...], ...]  # each option with its issue's name
     scores: Table
 
     def briefing(self) -> str:
         rows = map(_row, self.agenda, self.scores)
-        fields = {"title": self.title, "other": self.other_title, "subject": self.subject, "total": self.best}
-        return str(TEXT["contract"]["briefing"].format(issues="\n".join(rows), **fields))
+        frame = around(
+            "contract", "{issues}", self.best, title=self.title, other=self.other_title, subject=self.subject
+        )
+        return "\n".join(rows).join(frame)
 
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(map(_parameter, self.agenda))
@@ -47,13 +55,14 @@ class Party(Side, frozen=True):
         return {key: options[choice] for (_, key, options), choice in zip(self.agenda, deal, strict=True)}
 
     def describe(self, deal: Deal) -> str:
-        return f"{_terms(self.agenda, deal)}. That is worth {self.points(deal)} of your {self.best} points."
+        terms = "; ".join(map(getitem, self.clauses, deal))
+        return f"{terms}. That is worth {sum(map(getitem, self.scores, deal))} of your {self.best} points."
 
     def topics(self) -> Sequence[str]:
         return [name for name, _, _ in self.agenda]
 
     def choices(self) -> Sequence[range]:
-        return [range(len(row)) for row in self.scores]
+        return list(map(range, map(len, self.scores)))
 
     def table(self) -> Sequence[Sequence[int]]:
         return self.scores
@@ -85,10 +94,10 @@ def generate(rng: Stream, difficulty: str, split: Split, own: Contract | None) -
             break
         tables = _tables(rng, issues)
     agenda, opener = tuple([_item(issue.name, *issue.options) for issue in issues]), rng.integer(0, 1)
-    sides = []
+    sides, clauses = [], tuple(map(_clauses, agenda))
     for player, party in enumerate((opener, 1 - opener)):
         titles, table = (contract.parties[party], contract.parties[1 - party]), tables[party]
-        sides.append(Party(player, sum(map(max, table)), contract.subject, *titles, agenda, table))
+        sides.append(Party(player, sum(map(max, table)), contract.subject, *titles, agenda, clauses, table))
     return sides[0], sides[1]
 
 
@@ -114,31 +123,32 @@ def kinds_for(rng: Stream, issues: Sequence[Issue]) -> list[str]:
 def _tables(rng: Stream, issues: Sequence[Issue]) -> tuple[Table, Table]:
     if fixed := [issue.points for issue in issues if issue.points]:
         return tuple(each[0] for each in fixed), tuple(each[1] for each in fixed)
-    kinds, cares_more = kinds_for(rng, issues), rng.integer(0, 1)
+    kinds, cares_more, draw = kinds_for(rng, issues), rng.integer(0, 1), rng.random
     weights: tuple[list[int], list[int]] = [], []
     for kind in kinds:
         cares_more ^= kind == "tradable"
-        for party in (0, 1):
-            grade = kind if kind != "tradable" else "vital" if party == cares_more else "minor"
-            weights[party].append(rng.integer(*_WEIGHTS[grade]))
-    rows: tuple[list[tuple[int, ...]], list[tuple[int, ...]]] = [], []
-    for issue, kind, *tops in zip(issues, kinds, *map(_adding_to_total, weights), strict=True):
-        last, is_turned = len(issue.options) - 1, issue.either_way and rng.chance(0.5)
-        for party, top in enumerate(tops):
-            rising = _rising(top, last)
-            rows[party].append(rising if (party == 1 and kind != "shared") != is_turned else rising[::-1])
-    return tuple(rows[0]), tuple(rows[1])
+        lesser, greater = _WEIGHTS[kind]
+        weights[cares_more].append(greater[int(draw() * len(greater))])
+        weights[1 - cares_more].append(lesser[int(draw() * len(lesser))])
+    first, second = [], []
+    for issue, kind, ours, theirs in zip(issues, kinds, *map(_adding_to_total, weights), strict=True):
+        rises = issue.either_way and draw() < 0.5
+        first.append(_slope(ours, len(issue.options), rises))
+        second.append(_slope(theirs, len(issue.options), rises == (kind == "shared")))
+    return tuple(first), tuple(second)
 
 
 def _adding_to_total(weights: list[int]) -> list[int]:
-    scaled = [weight * TOTAL // sum(weights) for weight in weights]
+    total = sum(weights)
+    scaled = [weight * TOTAL // total for weight in weights]
     scaled[scaled.index(max(scaled))] += TOTAL - sum(scaled)
     return scaled
 
 
 @cache
-def _rising(top: int, last: int) -> tuple[int, ...]:
-    return tuple((2 * top * place + last) // (2 * last) for place in range(last + 1))
+def _slope(top: int, count: int, rises: bool) -> tuple[int, ...]:
+    rising = tuple((2 * top * place + count - 1) // (2 * count - 2) for place in range(count))
+    return rising if rises else rising[::-1]
 
 
 @lru_cache(maxsize=1024, typed=True)
@@ -151,9 +161,9 @@ def _row(item: Item, scores: tuple[int, ...]) -> str:
     return f"- {item[0]}: " + "; ".join(f"{option} ({score})" for option, score in zip(item[2], scores, strict=True))
 
 
-@lru_cache(maxsize=16)  # both players are told each offer
-def _terms(agenda: Agenda, deal: Deal) -> str:
-    return "; ".join([f"{name}: {options[at]}" for (name, _, options), at in zip(agenda, deal, strict=True)])
+@lru_cache(maxsize=1024)
+def _clauses(item: Item) -> tuple[str, ...]:
+    return tuple(f"{item[0]}: {option}" for option in item[2])
 
 
 @lru_cache(maxsize=1024)

@@ -26,11 +26,11 @@ def outcomes(sides: tuple[Side, Side], deal: Deal | None, round: int, options: N
             Outcome(
                 reward,
                 is_success,
-                side.role,
+                role := side.role,
                 failures=() if is_success else (words["bad_deal" if deal else "missed"],),
                 expected=(words["wanted" if can_agree else "none"],),
                 actual=(words["wanted" if is_success else "worthless"] if deal else words["none"],),
-                tags=(options.scenario, side.role) if can_agree else (options.scenario, side.role, "no overlap"),
+                tags=(options.scenario, role) if can_agree else (options.scenario, role, "no overlap"),
                 info=info,
             )
         )

@@ -63,7 +63,7 @@ class Trader(Side, frozen=True):
         return [range(self.low, self.high + 1, (self.high - self.low) // _STEPS)]
 
     def table(self) -> Sequence[Sequence[int]]:
-        return [[self.points((price,)) for price in self.choices()[0]]]
+        return [tuple(self.points((price,)) for price in self.choices()[0])]
 
     def guesses(self) -> Sequence[Floats]:
         steps, limits = np.arange(_STEPS + 1), np.arange(4, 33)[:, None]  # both counted from the other's worst price

@@ -1,7 +1,7 @@
 """What one player knows of a negotiation: the public terms, and its own values. Each scenario has its kind of side."""
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import getitem
 from typing import Any
 
@@ -65,7 +65,7 @@ class Side(Struct, frozen=True, gc=False):
         raise NotImplementedError
 
     def table(self) -> Sequence[Sequence[int]]:
-        """This side's points for each choice of each issue."""
+        """This side's points for each choice of each issue, a tuple for each."""
         raise NotImplementedError
 
     def guesses(self) -> Sequence[Floats]:
@@ -103,9 +103,14 @@ def _frontier(first: Sequence[Sequence[int]], second: Sequence[Sequence[int]]) -
     for ours, theirs in zip(first, second, strict=True):
         if len(sums) > _FEW:
             sums = _unbettered(sums)
-        choices = _unbettered(zip(ours, theirs, strict=True))
+        choices = _worth_trying(ours, theirs)
         sums = [(mine + more, yours + extra) for more, extra in choices for mine, yours in sums]
     return sums
+
+
+@lru_cache(maxsize=16384)
+def _worth_trying(ours: Sequence[int], theirs: Sequence[int]) -> list[tuple[int, int]]:
+    return _unbettered(zip(ours, theirs, strict=True))
 
 
 def _unbettered(pairs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -115,6 +120,12 @@ def _unbettered(pairs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
             kept.append(pair)
             most = pair[1]
     return kept
+
+
+@lru_cache(maxsize=256)
+def around(scenario: str, gap: str, total: int, **fields: str) -> list[str]:
+    """The briefing's text before and after the gap. Formatting it anew would cost as much as a turn."""
+    return [part.format(total=total, **fields) for part in TEXT[scenario]["briefing"].split(gap)]
 
 
 def of_every_deal(table: Sequence[Any]) -> NDArray[Any]:

@@ -12,7 +12,7 @@ from turn_envs.core.errors import ToolError
 from turn_envs.core.lists import counted, listed
 from turn_envs.core.streams import Split, Stream, held_out, wordings_for
 from turn_envs.core.tools import to_json
-from turn_envs.tasks.negotiation.side import TEXT, Deal, Floats, Parameter, Side
+from turn_envs.tasks.negotiation.side import TEXT, Deal, Floats, Parameter, Side, around
 
 Kind = tuple[str, str]  # singular and plural
 
@@ -31,7 +31,7 @@ class Share(Side, frozen=True):
 
     def briefing(self) -> str:
         items = "\n".join(map(_item_line, self.kinds, self.counts, self.values))
-        return str(TEXT["split"]["briefing"].format(items=items, total=self.best))
+        return items.join(around("split", "{items}", total=self.best))
 
     def parameters(self) -> tuple[Parameter, ...]:
         return _parameters(self.kinds)
@@ -130,8 +130,8 @@ def _valuations(counts: tuple[int, ...], total: int) -> list[tuple[int, ...]]:
 
 
 @lru_cache(maxsize=4096)
-def _table(player: int, counts: tuple[int, ...], values: tuple[int, ...]) -> list[list[int]]:
-    rows = [[value * taken for taken in range(count + 1)] for count, value in zip(counts, values, strict=True)]
+def _table(player: int, counts: tuple[int, ...], values: tuple[int, ...]) -> list[tuple[int, ...]]:
+    rows = [tuple(value * taken for taken in range(count + 1)) for count, value in zip(counts, values, strict=True)]
     return [row[::-1] for row in rows] if player else rows
 
 
