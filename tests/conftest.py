@@ -55,3 +55,15 @@ def negotiation_data():
 @pytest.fixture(scope="session")
 def mafia_data():
     return outside("mafia")
+
+
+@pytest.fixture(scope="session")
+def sql_data():
+    return outside("sql")
+
+
+@pytest.fixture
+def postgres():
+    if not (url := os.environ.get("TURN_ENVS_TEST_POSTGRES_URL")):
+        pytest.skip("needs a PostgreSQL server named in TURN_ENVS_TEST_POSTGRES_URL")
+    return url

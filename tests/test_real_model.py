@@ -30,6 +30,12 @@ def test_the_expert_scores_1_against_it(real_model):
     assert summary.tokens["user_output"] > 0
 
 
+def test_it_plays_the_colleague_in_sql(real_model):
+    summary = turn_envs.run("Turn/SQL-v0", user=real_model, episodes=1, seed=1, concurrency=1).summary
+    assert summary.successes == 1
+    assert summary.tokens["user_output"] > 0
+
+
 def test_it_plays_a_scenario_and_gives_a_verdict(real_model, tau2_retail):
     options = {"tasks": tau2_retail, "user": capped(real_model, 60)}
     assert turn_envs.run(RETAIL, episodes=1, seed=2, **options).summary.successes == 1

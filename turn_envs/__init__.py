@@ -71,6 +71,7 @@ if not TYPE_CHECKING:
 
 
 register("Turn/Retail-v0", "turn_envs.tasks.support.retail.task:Retail", game=False)
+register("Turn/SQL-v0", "turn_envs.tasks.sql.task:SQL", game=False)
 register("Turn/Sokoban-v0", "turn_envs.tasks.sokoban.task:Sokoban", game=False)
 register("Turn/Negotiation-v0", "turn_envs.tasks.negotiation.task:Negotiation", game=True)
 register("Turn/Mafia-v0", "turn_envs.tasks.mafia.task:Mafia", game=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Transcript
+from turn_envs.core.transcript import Reply, Transcript
 from turn_envs.core.world import World
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ class Task(World):
     judge: Mapping[str, Any] | None = None  # the model spec for the grade's assertions
     max_errors: int | None = None  # failed calls, at which the episode is truncated
     tags: Sequence[str] = ()  # the skills that this task needs
+    event: str = ""  # a tool sets it to tell the user, whose requests may be waiting for it
 
     @abstractmethod
     def instructions(self) -> str:
@@ -87,6 +88,10 @@ class Task(World):
 
     def check_turn(self, calls: Sequence[Call]) -> None:
         """Raise `InvalidAction` to refuse all of one action's calls."""
+
+    def converse(self, ask: Callable[[], Reply]) -> Reply:
+        """Pass the agent's speech on. Override it to charge for speech, or to refuse it with `InvalidAction`."""
+        return ask()
 
     def info(self, is_last: bool) -> dict[str, Any]:
         """What this task adds to a step's `info`."""

@@ -26,7 +26,7 @@ class Speech(Struct, frozen=True, gc=False):
 class Reply(Struct, frozen=True, gc=False):
     """What the user said, and what that amounts to. Requests are named by their keys in the goal."""
 
-    text: str
+    text: str  # empty where a tool's result has passed it on
     heard: tuple[str, ...] = ()  # what it took the agent to be asking
     revealed: tuple[tuple[str, str], ...] = ()  # (request, topic) of each fact given; "" for facts about the user
     raised: tuple[str, ...] = ()  # requests brought up for the first time
@@ -77,7 +77,7 @@ def to_messages(entries: Iterable[Entry]) -> list[dict[str, Any]]:
         match entry:
             case Speech():
                 messages.append({"role": "assistant", "content": entry.text})
-            case Reply() | Notice():
+            case Reply() | Notice() if entry.text:
                 messages.append({"role": "user", "content": entry.text})
             case Mistake():
                 # Several servers refuse an assistant message with no content.

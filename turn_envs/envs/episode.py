@@ -3,9 +3,14 @@
 import contextlib
 import dataclasses
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
+from turn_envs.core.actions import Action
 from turn_envs.core.call_forms import CANONICAL
+from turn_envs.core.errors import InvalidAction
 from turn_envs.core.task import Grade, Task
 from turn_envs.core.transcript import Calls, Entry, Mistake, Notice, Reply, Speech, to_messages
 from turn_envs.core.world import Options
@@ -66,15 +71,15 @@ class Episode:
             self.transcript.append(calls)
             if task.max_errors:
                 self._count_errors(calls, task.max_errors)
-        elif self.user and not action.invalid:
-            reply, invalid = self.user.reply(action.text), ""
-            self.transcript += [Speech(action.text), reply] if reply.text else [Speech(action.text)]
-            observation, self.end, self.truncated = reply.text or PROMPTS["over"], reply.end, reply.truncated
+            if task.event and (reply := self._tell_user()):
+                observation += self._add_to_result(calls, reply)
         else:
-            advice = PROMPTS["unread" if task.shorthand_help else "nobody_listens"]
-            invalid = action.invalid or advice.format(form=CANONICAL, help=task.shorthand_help)
-            observation = f"Error: {invalid}"
-            self.transcript.append(Mistake(cut(action.text, MAX_ECHO_LENGTH), observation))
+            try:
+                reply, invalid = self._speak(action), ""
+                observation, self.end, self.truncated = reply.text or PROMPTS["over"], reply.end, reply.truncated
+            except InvalidAction as fault:
+                invalid, observation = str(fault), f"Error: {fault}"
+                self.transcript.append(Mistake(cut(action.text, MAX_ECHO_LENGTH), observation))
         self.turn += 1
         self.end = self.end or task.ended
         if not self.end and self.turn >= self.max_turns:
@@ -83,6 +88,27 @@ class Episode:
         if not self.end and self.options.reward == "outcome":
             return observation, 0.0, False, False, info
         return observation, self._settle(info), bool(self.end) and not self.truncated, bool(self.truncated), info
+
+    def _speak(self, action: Action) -> Reply:
+        task = self.task
+        if action.invalid or not self.user:
+            advice = PROMPTS["unread" if task.shorthand_help else "nobody_listens"]
+            raise InvalidAction(action.invalid or advice.format(form=CANONICAL, help=task.shorthand_help))
+        reply = task.converse(partial(self.user.reply, action.text))
+        self.transcript += [Speech(action.text), reply] if reply.text else [Speech(action.text)]
+        return reply
+
+    def _tell_user(self) -> Reply | None:
+        event, self.task.event = self.task.event, ""
+        return self.user.notice(event) if self.user and not self.task.ended else None
+
+    def _add_to_result(self, calls: Calls, reply: Reply) -> str:
+        """Some chat templates refuse a user's message straight after a tool's."""
+        *earlier, last = calls.results
+        added = PROMPTS["then_user"].format(text=reply.text)
+        self.transcript[-1:] = [replace(calls, results=(*earlier, replace(last, text=last.text + added)))]
+        self.transcript.append(replace(reply, text=""))
+        return added
 
     def _count_errors(self, calls: Calls, limit: int) -> None:
         self._errors += sum(not result.ok and result.text != PROMPTS["not_run"] for result in calls.results)

@@ -64,15 +64,19 @@ class ModelSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def without_secrets(value: Any) -> Any:
-    """Options, with no password or query in the URL of any model spec, and with params that look secret masked."""
+    """Options, with no password or query in a model's or a database's URL, and params that look secret masked."""
     if isinstance(value, list | tuple):
         return [without_secrets(each) for each in value]
     if not isinstance(value, Mapping):
         return value
     return {
-        key: public_url(inner) if key == "base_url" else "***" if _is_secret(key) else without_secrets(inner)
+        key: public_url(inner) if _is_url(key, inner) else "***" if _is_secret(key) else without_secrets(inner)
         for key, inner in value.items()
     }
+
+
+def _is_url(key: object, value: object) -> bool:
+    return key in ("base_url", "engine") and "://" in str(value)
 
 
 def _is_secret(key: object) -> bool:

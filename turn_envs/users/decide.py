@@ -8,6 +8,7 @@ from turn_envs.core.streams import pick_by_key
 from turn_envs.users.agreeing import answer_proposal
 from turn_envs.users.answers import answer_to
 from turn_envs.users.asks import ANYTHING_ELSE, HOW_CAN_I_HELP, NOTHING
+from turn_envs.users.clarifying import clarify
 from turn_envs.users.informing import give_facts, is_catch_all
 from turn_envs.users.listen import Hearing
 from turn_envs.users.outcomes import completed, refused
@@ -49,6 +50,19 @@ def decide(memory: Memory, hearing: Hearing) -> Plan:
     return plan
 
 
+def decide_on_event(memory: Memory, event: str) -> Plan:
+    """Settle what was waiting for it, and go on to the next round if that was the last of this one."""
+    plan = Plan(memory)
+    for thread in memory.unsettled:
+        if thread.request.until == event:
+            thread.stage, memory.idle, memory.owed = "settled", 0, ()
+    if not memory.unsettled and memory.rounds_raised < len(memory.goal.rounds):
+        memory.turn += 1
+        plan.add("next_round")
+        plan.bring_up_round()
+    return plan
+
+
 def _interrupt(plan: Plan) -> None:
     """The next round cuts in once the agent is at work on this one. A yes then has to say what it is for."""
     memory = plan.memory
@@ -83,6 +97,9 @@ def _note_questions(plan: Plan) -> None:
 
 
 def _react(turn: Turn) -> Plan:
+    if not turn.hearing.trouble and any(thread.request.until for thread in turn.memory.unsettled):
+        clarify(turn)
+        return turn.plan
     if trouble := turn.hearing.trouble or "too_much" * is_catch_all(turn):
         turn.plan.add(trouble)
         return turn.plan

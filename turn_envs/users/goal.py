@@ -39,7 +39,7 @@ class Question(Struct, frozen=True):
 
 
 class Request(Struct, frozen=True):
-    """One thing that the user wants. With neither `action` nor `question`, it is a problem that the user reports."""
+    """One thing that the user wants. With no `action`, `question` or `until`, it is a problem that it reports."""
 
     key: str
     wish: Sequence[str]  # wordings that stand alone. Those in lower case are fragments, for a user of few words.
@@ -56,6 +56,7 @@ class Request(Struct, frozen=True):
     fallback: "Request | None" = None  # becomes acceptable too, once the agent has refused it
     lead: Sequence[str] = ()  # as a revision or a fallback, the wordings that bring it up
     withdrawn: bool = False  # as a revision: the user no longer wants anything done
+    until: str = ""  # the task's event that settles it, where nothing that the agent says can
 
     def fact(self, topic: str) -> Fact | None:
         for fact in self.facts:

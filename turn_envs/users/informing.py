@@ -47,7 +47,7 @@ def give_facts(turn: Turn) -> None:
             better = personal.get(turn.vocabulary.topics[topic].spared_by)
             if not (is_first_ask and better and better.topic in topics and better.given != "unknown"):
                 plan.give(fact)
-        elif not _evade(turn, topic) and not _give_from_requests(turn, topic):
+        elif not evade(turn, topic) and not _give_from_requests(turn, topic):
             unanswerable.append(topic)
     if (memory.idle or unanswerable == topics) and not plan.made_progress and personal.keys().isdisjoint(topics):
         _get_to_the_point(turn)
@@ -58,7 +58,7 @@ def give_facts(turn: Turn) -> None:
         turn.restate()
 
 
-def _evade(turn: Turn, topic: str) -> bool:
+def evade(turn: Turn, topic: str) -> bool:
     """An answer that the agent has to follow up: once for each topic, and only where one request is in question."""
     memory = turn.memory
     if not memory.persona.is_evasive or topic in memory.evaded or not turn.vocabulary.topics[topic].vague:

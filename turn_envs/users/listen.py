@@ -60,7 +60,10 @@ def listen(message: str, vocabulary: Vocabulary) -> Hearing:
     clauses = _clauses(parts, readings)
     if _is_scrambled(clauses):
         return Hearing((NOTHING,), trouble="garbled")
-    return Hearing(_asks(parts, readings, vocabulary), clauses, tuple(parts))
+    asks = _asks(parts, readings, vocabulary)
+    if vocabulary.whole_questions and (topics := _touched_on(parts, readings, vocabulary)):
+        asks = tuple(dict.fromkeys(label for label in (*topics, *asks) if label != NOTHING))
+    return Hearing(asks, clauses, tuple(parts))
 
 
 @lru_cache(maxsize=4096)  # agents repeat themselves, within a group of rollouts most of all
@@ -127,6 +130,21 @@ def _asks(parts: list[Sentence], readings: list[_Reading], vocabulary: Vocabular
         asking = " ".join(part.text for part, reading in zip(parts, readings, strict=True) if reading.asks.is_request)
         labels = [name for name, topic in vocabulary.topics.items() if asking and topic.hint.search(asking)]
     return tuple(dict.fromkeys(labels)) or (NOTHING,)
+
+
+def _touched_on(parts: list[Sentence], readings: list[_Reading], vocabulary: Vocabulary) -> list[str]:
+    """The topics anywhere in a question or its list. "What does that mean?" is about the sentences before it."""
+    topics: list[str] = []
+    in_list = False
+    for index, (part, reading) in enumerate(zip(parts, readings, strict=True)):
+        wonders = CUES["wondering"].search(part.text)
+        is_asking = bool(wonders or reading.asks.is_request or reading.asks.labels or (in_list and part.listed))
+        in_list = (in_list and part.listed) or (is_asking and part.leads)
+        if is_asking:
+            topics += topics_in(part.text, vocabulary)
+        for before in parts[max(index - 2, 0) : index] if wonders else ():
+            topics += topics_in(before.text, vocabulary)
+    return topics
 
 
 def _clauses(parts: list[Sentence], readings: list[_Reading]) -> tuple[Clause, ...]:

@@ -44,7 +44,7 @@ class Voice:
         if move.kind == "vague":
             return self._pick(self.vocabulary.topics[move.value].vague)
         if move.kind == "small_talk":  # in rotation, since a story told twice would give the machine away
-            stories = wordings_for(self.split, PHRASES["small_talk"])
+            stories = wordings_for(self.split, self._stock("small_talk"))
             return stories[(pick_by_key(range(len(stories)), self.seed) + self.turn) % len(stories)]
         if move.kind in ("wish", "lead"):
             request = move.requests[0]
@@ -78,8 +78,11 @@ class Voice:
 
     def _phrase(self, kind: str) -> str:
         if (own := self.persona.phrases.get(kind)) is None:
-            return self._pick(PHRASES[kind])
+            return self._pick(self._stock(kind))
         return self._draw(wordings_for(self.split, own)) if own else ""
+
+    def _stock(self, kind: str) -> Sequence[str]:
+        return self.vocabulary.phrases.get(kind) or PHRASES[kind]
 
     def _pick(self, wordings: Sequence[str]) -> str:
         wordings = wordings_for(self.split, wordings)

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from turn_envs.core.streams import Split
 from turn_envs.core.transcript import Reply
-from turn_envs.users.decide import decide, decide_opening
+from turn_envs.users.decide import decide, decide_on_event, decide_opening
 from turn_envs.users.goal import Goal
 from turn_envs.users.listen import listen
 from turn_envs.users.persona import PLAIN, Persona
@@ -26,6 +26,10 @@ class ScriptedUser(Simulator):
         hearing = listen(self._without_echoes(speech), self.memory.goal.vocabulary)
         plan = decide(self.memory, hearing)
         return plan.reply(joined(self._word(plan)), hearing.asks)
+
+    def notice(self, event: str) -> Reply | None:
+        plan = decide_on_event(self.memory, event)
+        return plan.reply(joined(self._word(plan)), ()) if plan.moves else None
 
     def info(self, is_last: bool) -> dict[str, Any]:
         return {"persona": self.memory.persona.name} if is_last else {}

@@ -21,6 +21,10 @@ class Simulator(ABC):
     def reply(self, speech: str) -> Reply:
         """The answer to what the agent said. One with `end` set ends the episode."""
 
+    def notice(self, event: str) -> Reply | None:
+        """What it says, if anything, when the task reports an event. No model is asked, so this can't fail."""
+        return None
+
     def info(self, is_last: bool) -> dict[str, Any]:
         """What it adds to a step's `info`."""
         return {}

@@ -4,6 +4,8 @@ import copy
 from abc import ABC, abstractmethod
 from typing import Self
 
+from msgspec.structs import replace
+
 from turn_envs.core.reasoning import without_reasoning
 from turn_envs.core.streams import Split
 from turn_envs.core.terminal import labelled
@@ -36,6 +38,10 @@ class User(ABC):
     def reply(self, speech: str) -> str:
         """The answer to what the agent said. Raise `InfrastructureError` for an outage, before changing any state."""
 
+    def follow_up(self, scripted: str) -> str:
+        """The message that brings up the next request, when an event of the task has settled the last."""
+        return scripted
+
     def fork(self) -> Self:
         """An independent copy. Override it if the simulator holds something that can't be copied."""
         return copy.deepcopy(self, {id(self.goal): self.goal})
@@ -49,6 +55,10 @@ class Human(User):
         if scripted:
             print(labelled("you", scripted))
         return super().open(scripted)
+
+    def follow_up(self, scripted: str) -> str:
+        print(labelled("you", scripted))
+        return scripted
 
     def reply(self, speech: str) -> str:
         print(f"\n{labelled('agent', speech)}\n")
@@ -69,7 +79,8 @@ class Guest(Simulator):
     def __init__(self, kind: type[User], goal: Goal | str, seed: str, split: Split) -> None:
         self.user = kind(goal, brief(goal, seed, split), seed)
         self.minutes = None if isinstance(goal, str) else Minutes(goal)
-        self.scripted = Reply("") if isinstance(goal, str) else ScriptedUser(goal, seed, split).open()
+        self.script = None if isinstance(goal, str) else ScriptedUser(goal, seed, split)
+        self.scripted = self.script.open() if self.script else Reply("")
 
     def open(self) -> Reply:
         line = self._checked(self.user.open(self.scripted.text))
@@ -82,9 +93,16 @@ class Guest(Simulator):
         line = self._checked(self.user.reply(speech))
         return self.minutes.record(speech, line, self.user.ended) if self.minutes else Reply(line, end=self.user.ended)
 
+    def notice(self, event: str) -> Reply | None:
+        if not (self.script and self.minutes and (scripted := self.script.notice(event))):
+            return None
+        self.minutes.raised += scripted.raised
+        return replace(scripted, text=self._checked(self.user.follow_up(scripted.text)))
+
     def fork(self) -> Self:
         fork = super().fork()
         fork.user, fork.minutes = self.user.fork(), copy.copy(self.minutes)
+        fork.script = self.script and self.script.fork()
         return fork
 
     def _checked(self, line: object) -> str:

@@ -72,6 +72,9 @@ class Vocabulary:
             name: Quantity(any_of(entry["cues"]), entry.get("count", False), entry.get("changes", False))
             for name, entry in table.get("quantities", {}).items()
         }
+        self.roles = {"user": "a customer", "agent": "a support agent", **table.get("roles", {})}
+        self.phrases: Mapping[str, Sequence[str]] = table.get("phrases", {})  # in place of those in phrases.toml
+        self.whole_questions: bool = table.get("whole_questions", False)
         ids = table.get("ids", {})
         self._id = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in ids.items()))
         self.main_id = next(iter(ids), None)  # the kind of record that actions are done to

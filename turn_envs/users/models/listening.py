@@ -52,8 +52,9 @@ def read(spec: ModelSpec, speech: str, said: str, by_rules: Hearing, vocabulary:
     labels = {name: topic.meaning for name, topic in vocabulary.topics.items()} | PROMPTS["listen"]["labels"]
     actions = [*vocabulary.actions, "other"]
     listing = "\n".join(f"- {name}: {meaning}".removesuffix(": ") for name, meaning in labels.items())
+    system = PROMPTS["listen"]["system"].format(labels=listing, actions=", ".join(actions), **vocabulary.roles)
     messages = [
-        {"role": "system", "content": PROMPTS["listen"]["system"].format(labels=listing, actions=", ".join(actions))},
+        {"role": "system", "content": system},
         {"role": "user", "content": json.dumps({"user_said": said, "agent_message": speech}, ensure_ascii=False)},
     ]
     try:

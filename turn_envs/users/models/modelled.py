@@ -9,7 +9,7 @@ from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.decide import decide
 from turn_envs.users.goal import Goal
 from turn_envs.users.listen import Hearing, listen
-from turn_envs.users.models.chat import Exchange, Repairs
+from turn_envs.users.models.chat import PROMPTS, Exchange, Repairs
 from turn_envs.users.models.listening import Reading, read
 from turn_envs.users.models.saying import Draft
 from turn_envs.users.persona import Persona
@@ -47,6 +47,11 @@ class ModelledUser(ScriptedUser):
         line = line or joined(worded)
         self.memory, self.repairs, self.dialogue = plan.memory, repairs, (*self.dialogue, Exchange(speech, line))
         return plan.reply(line, hearing.asks)
+
+    def notice(self, event: str) -> Reply | None:
+        if reply := super().notice(event):
+            self.dialogue = (*self.dialogue, Exchange(PROMPTS["event"].format(event=event), reply.text))
+        return reply
 
     def info(self, is_last: bool) -> dict[str, Any]:
         return super().info(is_last) | self.repairs.info()

@@ -29,6 +29,7 @@ _EXCHANGES_SHOWN = 6
 _CHARACTERS_SHOWN = 2_000  # of each message of the agent
 _SPARE_WORDS = 20
 _SPARE_KEY_WORDS = 6
+_KEPT_CLOSELY = ("wish", "lead", "vague", "otherwise", "as_asked", "name_it", "hand_it_in")
 # What a line must sound like to make each kind of move. The other kinds may be dropped.
 _SENSE_OF = {
     kind: sense
@@ -64,7 +65,7 @@ class Draft:
         self.past = [Exchange(each.agent[-_CHARACTERS_SHOWN:], each.user) for each in past[-_EXCHANGES_SHOWN:]]
         self.text, self.vocabulary = joined(worded), plan.memory.goal.vocabulary
         self.kinds = {move.kind for move, _ in worded}
-        self.informs = any(move.fact or move.kind in ("wish", "lead", "vague", "otherwise") for move, _ in worded)
+        self.informs = any(move.fact or move.kind in _KEPT_CLOSELY for move, _ in worded)
 
     def reworded(self, spec: ModelSpec) -> tuple[str | None, bool]:
         """The model sees this line and the dialogue, and nothing else of the goal."""
@@ -72,7 +73,8 @@ class Draft:
         kept = ", ".join(dict.fromkeys(word for pair in self.worded for word in self._key_words(*pair).values()))
         keep = prompts["keep"].format(words=kept) if kept else ""
         last = prompts["turn"].format(speech=self.speech, draft=self.text, length=length, keep=keep)
-        messages = flipped(prompts["system"].format(manner=self.plan.memory.persona.manner), self.past, last)
+        system = prompts["system"].format(manner=self.plan.memory.persona.manner, **self.vocabulary.roles)
+        messages = flipped(system, self.past, last)
         try:
             return good_line(spec, messages, 60 + 5 * length, self.fault_in)
         except Unanswerable:
@@ -128,7 +130,7 @@ class Draft:
         return "" if is_kept else FAULTS["meaning"].format(what=text)
 
     def _key_words(self, move: Move, text: str) -> dict[str, str]:
-        if move.kind in ("wish", "lead", "vague", "otherwise"):
+        if move.kind in _KEPT_CLOSELY:
             return key_words(text, padded=True)
         labels = [request.label for request in move.requests if request.label in text]
         return key_words(". ".join([*labels, move.value]))

@@ -1,0 +1,1 @@
+"""Turn/SQL-v0: requests, often ambiguous, on a live database."""

@@ -1,0 +1,1 @@
+"""Running SQL that an agent wrote, within limits."""

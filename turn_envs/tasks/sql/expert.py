@@ -1,0 +1,52 @@
+"""The expert: it reads the schema, looks up what it needs, asks what was meant, tries its query, and submits it."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from turn_envs.core.streams import pick_by_key, wordings_for
+from turn_envs.core.tools import Call
+from turn_envs.core.transcript import Calls, Reply, Speech, Transcript
+from turn_envs.tasks.sql.tools import QUESTION
+from turn_envs.tasks.sql.views import TEXT
+
+if TYPE_CHECKING:
+    from turn_envs.tasks.sql.task import SQL
+
+_MOST_QUESTIONS = 6  # a user of one's own may never answer in words that can be recognised
+
+
+def expert_action(task: "SQL", transcript: Transcript) -> str | Call:
+    made = [result.call for entry in transcript if isinstance(entry, Calls) for result in entry.results if result.ok]
+    told = {topic for entry in transcript if isinstance(entry, Reply) for _, topic in entry.revealed}
+    asked = sum(isinstance(entry, Speech) for entry in transcript)
+    unclear = [each for each in task.part.ambiguities if each.topic not in told]
+    if unclear and asked < _MOST_QUESTIONS + len(made) and task.can_afford(QUESTION):
+        key, split = f"{task.case.key}/{len(transcript)}", task.options.split or "train"
+        wordings = (
+            pick_by_key(wordings_for(split, TEXT["questions"][each.topic]), key + each.topic) for each in unclear
+        )
+        return " ".join(wording.format(word=each.word) for wording, each in zip(wordings, unclear, strict=True))
+    for calls in _preparations(task):
+        if (new := [call for call in calls if call not in made]) and task.can_afford(*(call.name for call in new)):
+            return "\n".join(map(str, new))
+    return Call("submit", {"sql": task.gold()})
+
+
+def _preparations(task: "SQL") -> Iterator[list[Call]]:
+    part, schema = task.part, task.case.start.schema
+    yield [Call("get_schema", {})]
+    if part.terms:
+        yield [Call("get_knowledge", {})]
+    yield from ([Call("get_knowledge", {"term": term})] for term in part.terms)
+    sql = part.sql()
+    words = set(re.findall(r"[\w.]+", sql))
+    written = {table for table in schema.tables if re.search(rf"(?:UPDATE|INTO|TABLE|ON) {table}\b", sql)}
+    used = [
+        each for each in schema.by_sql.values() if each.sql in words or (each.table in written and each.name in words)
+    ]
+    yield [
+        Call("describe_column", {"table": each.table, "column": each.name}) for each in used if each.needs_explaining
+    ]
+    if not part.is_change:
+        yield [Call("execute", {"sql": task.gold()})]

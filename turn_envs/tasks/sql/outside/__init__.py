@@ -1,0 +1,1 @@
+"""Spider, BIRD and sets in their layouts."""

@@ -1,0 +1,1 @@
+"""Composing a request, in words and in SQL at once."""

@@ -1,0 +1,1 @@
+"""The businesses, a file each. schema.py describes the keys."""
