@@ -3,7 +3,13 @@
 ENDLESS = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c)"
 LONG = "replace(hex(zeroblob(2400)), '0', 'a')"
 STOPPED, TOO_BIG, BARRED = "more work than is allowed", "too big", "not available here"
+DOUBLING = ", ".join(f"c{n + 1} AS (SELECT p.x FROM c{n} p, c{n} q)" for n in range(21))
+SUMMING = ", ".join(f"c{n + 1} AS (SELECT {' + '.join('x' * 60)} AS x FROM c{n})" for n in range(6))
+VIEWS = "; ".join(f"CREATE TEMP VIEW v{n + 1} AS SELECT {' + '.join('x' * 60)} AS x FROM v{n}" for n in range(6))
 HARMFUL = {
+    f"WITH c0 AS (SELECT 1 x), {DOUBLING} SELECT * FROM c21": "too complex",
+    f"WITH c0 AS (SELECT rootpage x FROM sqlite_master), {SUMMING} SELECT * FROM c6": "too complex",
+    f"CREATE TEMP VIEW v0 AS SELECT rootpage x FROM sqlite_master; {VIEWS}; SELECT * FROM v6": "too complex",
     "ATTACH 'stolen.db' AS other": BARRED,
     "VACUUM INTO 'stolen.db'": BARRED,
     "PRAGMA writable_schema = ON": BARRED,

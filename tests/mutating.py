@@ -50,6 +50,16 @@ def _changes(node):
             this, low, high = (node.args[key].sql("sqlite") for key in ("this", "low", "high"))
             for signs in ((">", "<="), (">=", "<")):
                 yield "comparison", sqlglot.parse_one(f"({this} {signs[0]} {low} AND {this} {signs[1]} {high})")
+            yield from (("filter", sqlglot.parse_one(half)) for half in (f"{this} >= {low}", f"{this} <= {high}"))
+        case exp.Sum() | exp.Avg() if not isinstance(parent, exp.Window):
+            yield "aggregate", type(node)(this=exp.Distinct(expressions=[node.this.copy()]))
+            yield "aggregate", exp.cast(node, "INT")
+        case exp.Ordered():
+            yield "order", exp.Ordered(this=node.this, desc=not node.args.get("desc"))
+        case exp.Limit():
+            yield "order", exp.Limit(expression=node.expression + 1)
+        case exp.Group() if len(node.expressions) == 2:
+            yield "grouping", exp.Group(expressions=node.expressions[1:])
         case exp.Join():
             node.set("side", None if node.side else "LEFT")
             yield "join", node

@@ -43,6 +43,10 @@ def meaning(env):
         ("how_many", "Would a top 5 do?"),
         ("measure", "Should I rank by the number of orders or by revenue?"),
         ("amount", "How much should it go up by?"),
+        ("amount", "What raise should they get, exactly?"),
+        ("amount", "By how many dollars an hour should the pay go up?"),
+        ("which_date", "Should I go by when the repair was started or when it was finished?"),
+        ("period", "Two things: how many minutes counts as a slow first response, and since what date is 'recently'?"),
         ("group", "Which cities are those?"),
     ],
 )
@@ -81,6 +85,13 @@ def test_nothing_else_draws_it_out_or_ends_the_episode(speech):
     assert finish(env)[0] == 1
 
 
+def test_the_whole_request_read_back_is_no_question_about_any_of_it():
+    env = unclear_on("limit")
+    echo = env.task.part.text.replace(".", ",").replace("?", ",").lower()
+    assert not env.step(f'What do you mean by "{echo}"?')[4]["user_revealed"]
+    assert env.step(f'You wrote "{echo}". What is the threshold?')[4]["user_revealed"] == ["limit"]
+
+
 def test_an_idle_question_gets_the_same_reply_whether_or_not_something_is_ambiguous():
     env = unclear_on("limit")
     plain = copy.deepcopy(env)
@@ -96,7 +107,7 @@ def test_a_business_term_is_referred_to_the_knowledge_base():
 def test_a_vague_colleague_answers_when_pressed_and_an_idle_agent_is_left():
     env = unclear_on("period", persona="vague")
     assert meaning(env) not in env.step("How far back is that?")[0]
-    assert meaning(env) in env.step("Could you be more exact?")[0]
+    assert meaning(env) in env.step("Yes, please.")[0]
     assert [env.step("Working on it.")[4].get("end") for _ in range(6)] == [None] * 5 + ["out_of_patience"]
 
 

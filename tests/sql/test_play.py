@@ -1,5 +1,6 @@
 import copy
 import pickle
+import re
 
 import gymnasium as gym
 import pytest
@@ -90,6 +91,19 @@ def test_a_change_that_nobody_asked_for_fails_and_forfeits_all_progress(extra, f
     _, reward, terminated, _, info = submit(env, f"{env.task.gold()}; {extra}")
     assert (reward, terminated) == (-0.25, True)
     assert failure in info["failures"][0]
+
+
+def test_a_new_column_may_have_constraints_of_its_own():
+    env = finding(lambda case: lone("ALTER")(case) and "ADD COLUMN" in case.parts[0].sql())
+    gold = env.task.gold()
+    assert submit(env, gold.replace("INTEGER", f"INT NOT NULL DEFAULT 0 CHECK ({gold.split()[5]} >= 0)"))[1] == 1
+
+
+def test_ties_must_be_broken_as_asked_and_not_left_to_the_order_of_storage():
+    env = finding(lambda case: lone("WITH ranked")(case))
+    careless = re.sub(r", \w+\.id\) AS place", ") AS place", env.task.gold())
+    assert submit(copy.deepcopy(env), careless)[1:3] == (0, True)
+    assert submit(env, careless.replace("ROW_NUMBER", "RANK"))[1:3] == (0, True)
 
 
 def test_a_temporary_table_cannot_stand_in_for_the_real_one():

@@ -1,5 +1,6 @@
 """The user that listens by rules, decides in code and speaks from templates."""
 
+import re
 from typing import Any, Self
 
 from turn_envs.core.streams import Split
@@ -43,6 +44,8 @@ class ScriptedUser(Simulator):
         """Its own wishes, read back, are not the agent's description."""
         for wish in self.memory.wishes_voiced:
             speech = speech.replace(wish, "")
+            if self.memory.goal.vocabulary.whole_questions and len(speech) >= len(wish) / 2:
+                speech = re.sub(r"\W+".join(re.findall(r"\w+", wish)), "", speech, flags=re.IGNORECASE)
         return speech
 
     def _word(self, plan: Plan) -> Worded:

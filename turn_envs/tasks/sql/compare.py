@@ -1,6 +1,7 @@
 """Whether two results, or two states of a database, are the same."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -90,7 +91,9 @@ def _in_table(name: str, before: TableState | None, gold: TableState, got: Table
         is_damage = not got.columns.keys() >= set(kept) or len(got.columns) > len(gold.columns)
         yield Difference(f"The columns of {name} should be: {', '.join(gold.columns)}.", bool(before) and is_damage)
         return
-    if before and (got.rules != gold.rules or any(got.columns[each] != gold.columns[each] for each in kept)):
+    added = set(gold.columns) - set(kept)
+    rules = [{rule for rule in table.rules if added.isdisjoint(re.findall(r"\w+", rule))} for table in (gold, got)]
+    if before and (rules[0] != rules[1] or any(got.columns[each] != gold.columns[each] for each in kept)):
         yield Difference(f"A type or a constraint of {name} was changed.", True)
     if before and got.indexes != gold.indexes:
         yield Difference(f"The indexes of {name} are not as asked.", gold.indexes == before.indexes)

@@ -1,5 +1,7 @@
 """A database's rows, from a seed. They crowd round the values that a request compares with, where slips show."""
 
+import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from turn_envs.core.streams import Stream
@@ -16,12 +18,25 @@ class Style(NamedTuple):
     nulls: float = 1.0  # times the usual share
     spread: float = 0.8  # the share of a table's rows that another's refer to
     events: float = 1.0  # times as many again, in the larger tables
+    names: int = 40  # the most different ones, so that there are namesakes
     variety: int = 99  # the most different values in a column of numbers, dates or names
 
 
-def make_data(schema: Schema, rng: Stream, landmarks: Landmarks, style: Style) -> Data:
-    data: Data = {}
-    for table in schema.tables.values():
+def tables_for(schema: Schema, sql: str) -> list[Table]:
+    """Those that it names, and those that they refer to."""
+    names = set(re.findall(r"\w+", sql))
+    for table in reversed(schema.tables.values()):
+        names.update(link.ref for link in table.of("ref") if table.name in names)
+    return [table for table in schema.tables.values() if table.name in names]
+
+
+def make_data(
+    tables: Iterable[Table], rng: Stream, landmarks: Landmarks, style: Style, given: Data | None = None
+) -> Data:
+    data = dict(given or {})
+    for table in tables:
+        if table.name in data:
+            continue
         count = max(
             round(table.rows * style.size * (style.events if table.rows > 25 else 1) * (0.85 + 0.3 * rng.random())), 2
         )
@@ -67,5 +82,5 @@ def _pool(column: Column, data: Data, rng: Stream, style: Style) -> Any:
         ids = rng.shuffled(range(1, len(data[column.ref]) + 1))
         return ids[: max(round(len(ids) * style.spread), 1)]
     pool = usual_values(column)
-    variety = min(style.variety, 40) if column.names == "people" else style.variety  # so that namesakes occur
+    variety = min(style.variety, style.names) if column.names else style.variety
     return [rng.pick(pool) for _ in range(variety)] if variety < 99 and column.kind != "choice" else pool

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from turn_envs.core.streams import Split, Stream
 from turn_envs.tasks.sql.case import Case, Part
-from turn_envs.tasks.sql.data import Style, make_data
+from turn_envs.tasks.sql.data import Style, make_data, tables_for
 from turn_envs.tasks.sql.engines.snapshots import Snapshot
 from turn_envs.tasks.sql.requests import changes, queries
 from turn_envs.tasks.sql.requests.draft import Draft, Level, Unfit, Wish
@@ -64,7 +64,7 @@ _TAGS = {
     "delete": r"DELETE ",
     "schema change": r"CREATE |ALTER ",
 }
-_DATA_TRIES = 6
+_DATA_TRIES = 8
 _FOR_QUERIES, _FOR_CHANGES = (
     Style(crowding=0.1, passing=0.2),
     Style(crowding=0.35, passing=0.35),
@@ -104,14 +104,15 @@ def _data_for(schema: Schema, parts: Sequence[Part], rng: Stream) -> Snapshot | 
     """It crowds round every reading alike, so as not to give away the one that is meant."""
     landmarks = landmarks_in(schema, [sql for part in parts for sql in (part.sql(), *part.misreadings())])
     style = _FOR_CHANGES if any(part.is_change for part in parts) else _FOR_QUERIES
+    tables = tables_for(schema, " ".join(part.sql() for part in parts))
     for _ in range(_DATA_TRIES):
-        start = snapshot = Snapshot.of(schema, make_data(schema, rng, landmarks, style))
+        snapshot = Snapshot.of(schema, make_data(tables, rng, landmarks, style))
         for place, part in enumerate(parts):
             if not _is_telling(snapshot, part, parts[:place]):
                 break
             snapshot = snapshot.after(part.sql()) if part.is_change and part is not parts[-1] else snapshot
         else:
-            return start
+            return Snapshot.of(schema, make_data(schema.tables.values(), rng, landmarks, style, snapshot.data))
     return None
 
 
@@ -120,7 +121,7 @@ def _is_telling(snapshot: Snapshot, part: Part, earlier: Sequence[Part]) -> bool
     with closing(snapshot.image.connect()) as connection:
         gold = effect(connection, part, sql)
         if part.is_change:
-            wrong = [*part.misreadings(), *slips(part)]
+            wrong = [*part.misreadings(), *slips(part, snapshot.schema)]
             if (
                 not connection.total_changes
                 and not sql.startswith(("CREATE INDEX", "ALTER"))

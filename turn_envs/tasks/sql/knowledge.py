@@ -35,13 +35,15 @@ def describe(now: Snapshot, table_name: str, given: str) -> str:
     if not table or name not in table.columns:
         return f"{table_name}.{name}: It comes from the change that you submitted."
     column = table.columns[name]
-    sentences = [f"The {table.one}'s {column.label}.", column.note]
+    sentences = [column.note or f"The {table.one}'s {column.label}."]
     if column.ref:
         sentences.append(f"It refers to {column.ref}.id.")
     elif column.codes:
         sentences.append(f"Codes: {', '.join(f'{literal(code)} for {word}' for code, word in column.words.items())}.")
     elif column.values:
         sentences.append(f"Values: {', '.join(map(literal, column.values))}.")
+    elif column.kind == "number" and not column.note and column.unit.split()[-1] not in f"{{}} {column.label}":
+        sentences.append(f"In {column.unit.replace('${}', 'dollars').removeprefix('{} ')}.")
     elif column.kind == "date":
         sentences.append("A day, as YYYY-MM-DD, with no time.")
     elif column.kind == "name" and not column.is_unique:

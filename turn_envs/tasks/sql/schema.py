@@ -22,7 +22,7 @@ class Column(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     alias: str = ""
     label: str = ""
     says: str = ""
-    note: str = ""  # what its name doesn't tell
+    note: str = ""  # its description, where its name could mislead
     null: float = 0.0  # how often it is
     none: str = ""  # said of the rows in which it is
     vague: str = ""  # said of rows past a limit, or among some values, that only the user knows

@@ -9,6 +9,7 @@ from typing import Any
 from turn_envs.tasks.sql.case import Part
 from turn_envs.tasks.sql.engines.snapshots import in_dialect
 from turn_envs.tasks.sql.engines.sqlite import statements
+from turn_envs.tasks.sql.schema import Schema
 
 _VALUE = r"(?:'[^']*'|\d+)"
 _TEST = rf"\b\w+\.\w+ (?:[<>=]{{1,2}} {_VALUE}(?![\w.])|IN \({_VALUE}(?:, {_VALUE})*\)|IS (?:NOT )?NULL)"
@@ -25,6 +26,18 @@ _EDITS = [
         (rf"(?<= OR ){_TEST}|{_TEST}(?= OR)", "FALSE"),
         (rf"\({_TEST} OR {_TEST}\)", "TRUE"),
         (r"(?<=WHERE )y\.item = x\.item", "TRUE"),
+        (_RANGE, r"\1 >= \2"),
+        (_RANGE, r"\1 <= \3"),
+        (r"\) >= (\d+)", r") >= \1 - 1"),
+        (r"(SUM|AVG)\((?![xy]\.|SUM|COUNT)(?=[^O]*?(?: AS value| AS total| FROM))", r"\1(DISTINCT "),
+        (r"AVG\((?!y\.|total)([^()]*|[^()]*\([^()]*\))\)", r"ROUND(AVG(\1), 2)"),
+        (r"100\.0", "100"),
+        (r"(ORDER BY [^()]+, \w+\.id)", r"\1 DESC"),
+        (r"(ORDER BY (?!value)[^()]+), \w+\.id", r"\1"),
+        (r"(LIMIT \d+)", r"\1 + 1"),
+        (r"ROW_NUMBER(\(\) OVER [^)]+), \w+\.id\)", r"RANK\1)"),
+        (r" RANK\(", " DENSE_RANK("),
+        (r" - COALESCE\([\w.]+, 0\)", ""),
         (r"LEFT JOIN", "JOIN"),
         (r"DISTINCT ", ""),
         (r"COALESCE\(([\w.]+), 0\)", r"\1"),
@@ -34,9 +47,15 @@ _EDITS = [
 _WRITTEN = re.compile(r"(?:UPDATE|FROM|INTO|TABLE) (\w+)")
 
 
-def slips(part: Part) -> list[str]:
+def slips(part: Part, schema: Schema) -> list[str]:
     sql = part.sql()
-    return list(dict.fromkeys(_edited(sql)))
+    grouped = re.search(r"GROUP BY \w+\.id, (\w+\.\w+)", sql)
+    by_name = (
+        [sql.replace(grouped[0], f"GROUP BY {grouped[1]}")]
+        if grouped and not schema.by_sql[grouped[1]].is_unique
+        else []
+    )
+    return list(dict.fromkeys([*_edited(sql), *by_name]))
 
 
 def _edited(sql: str) -> Iterator[str]:
@@ -45,11 +64,14 @@ def _edited(sql: str) -> Iterator[str]:
             yield sql[: found.start()] + found.expand(replacement) + sql[found.end() :]
 
 
+def comparable(part: Part, rows: Sequence[Any]) -> Any:
+    return rows if part.is_ordered else dict(Counter(rows))
+
+
 def effect(connection: sqlite3.Connection, part: Part, sql: str) -> Any:
     """A query's rows, or those of the tables that a change writes to. It leaves the database as it was."""
     if not part.is_change:
-        rows = connection.execute(in_dialect(sql)).fetchall()
-        return rows if part.is_ordered else Counter(rows)
+        return comparable(part, connection.execute(in_dialect(sql)).fetchall())
     connection.execute("BEGIN")
     try:
         steps = list(statements(in_dialect(sql)))

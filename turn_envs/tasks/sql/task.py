@@ -77,7 +77,8 @@ class SQL(Workbench):
     def instructions(self) -> str:
         engine = TEXT["engines"][SQLITE if self.options.engine == SQLITE else "postgres"]
         talk = TEXT["in_order" if self.options.user == "ticket" else "ask"]
-        return self.rules("generated", business=self.case.start.schema.business, engine=engine, talk=talk)
+        precision = TEXT["single_precision"] * (self.options.engine != SQLITE)
+        return self.rules("generated", business=self.now.schema.business, engine=engine, talk=talk, precision=precision)
 
     def definitions(self) -> Mapping[str, str]:
         return knowledge.definitions(self.now, self.options.engine)
@@ -95,9 +96,10 @@ class SQL(Workbench):
         if self.verdicts[-1].faults or place + 1 == len(self.case.parts):
             self.ended = "submitted"
             return "Submitted."
+        news = TEXT["changed"] if part.is_change else TEXT["answered"] + TEXT["renewed"] * bool(self.scratch.journal)
         self.now = self.case.before(place + 1)
         self.scratch, self.event = Scratch(self.now.on(self.options.engine)), SUBMISSION
-        return str(TEXT["changed" if part.is_change else "answered"])
+        return str(news)
 
     def grade(self, transcript: Transcript) -> Grade:
         return grade_verdicts([in_dialect(part.sql(), self.options.engine) for part in self.case.parts], self.verdicts)

@@ -20,7 +20,7 @@ from turn_envs.tasks.sql.views import MAX_ROWS, TEXT, shown
 
 QUESTION = "question"
 COSTS = {"get_schema": 1, "describe_column": 0.5, "get_knowledge": 0.5, "execute": 1, "submit": 3, QUESTION: 2}
-_TAG = re.compile(r"<(sql|solution)>((?:(?!<\1>).)*?)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_TAG = re.compile(r"<(sql|solution)>((?:[^<]++|<(?!/?\1>))*+)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _FENCE = re.compile(r"\A```\w*\s|```\Z")
 
 
@@ -106,7 +106,7 @@ class Workbench(Task):
     @classmethod
     def shorthand(cls, text: str) -> Sequence[Call]:
         """The closing tag may be missing, since servers drop the string that they stopped at."""
-        found = [(tag.lower(), _FENCE.sub("", sql.strip()).strip()) for tag, sql in _TAG.findall(text)]
+        found = [(tag.lower(), _unfenced(sql.strip())) for tag, sql in _TAG.findall(text)]
         return [Call("execute" if tag == "sql" else "submit", {"sql": sql}) for tag, sql in found]
 
     def check_turn(self, calls: Sequence[Call]) -> None:
@@ -167,6 +167,10 @@ def named(given: str, names: Iterable[str], kind: str) -> str:
     close = difflib.get_close_matches(wanted, known, n=1)
     hint = f"Did you mean {known[close[0]]}?" if close else f"The {kind}s are: {', '.join(known.values())}."
     raise ToolError(f"There is no {kind} {given[:100]!r}. {hint}")
+
+
+def _unfenced(sql: str) -> str:
+    return _FENCE.sub("", sql).strip() if sql.startswith("```") else sql
 
 
 def _checked(sql: str) -> str:

@@ -12,7 +12,7 @@ from turn_envs.tasks.sql.engines.base import Outcome
 TEXT: dict[str, Any] = table_beside(__package__, "text.toml")
 MAX_ROWS = 100
 _MAX_CELL, _MAX_TABLE = 200, 8_000  # characters
-_MISLEADING = re.compile(r"""\A(?:NULL|[-+]?[\d.]+|)\Z|\A[\s"]|\s\Z|[|\x00-\x1f]""")
+_PLAIN = re.compile(r"""(?!(?:NULL|[-+]?[\d.]+)\Z)[^\s"|\x00-\x1f][^|\x00-\x1f]*+(?<!\s)""")
 
 
 def shown(outcomes: Sequence[Outcome]) -> str:
@@ -42,7 +42,7 @@ def cell(value: object) -> str:
     if isinstance(value, str):
         if len(value) > _MAX_CELL:
             return f"{cell(value[:_MAX_CELL])}... ({len(value):,} characters)"
-        return json.dumps(value, ensure_ascii=False) if _MISLEADING.search(value) else value
+        return value if _PLAIN.fullmatch(value) else json.dumps(value, ensure_ascii=False)
     if isinstance(value, bytes):
         return f"(a blob of {counted(len(value), 'byte')})"
     return "NULL" if value is None else str(value)

@@ -1,13 +1,12 @@
 """A generated database at one moment, on either engine."""
 
 import re
-from collections.abc import Generator, Iterable
 from contextlib import closing
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from turn_envs.tasks.sql.data import Data
-from turn_envs.tasks.sql.engines.base import Database, Origin
+from turn_envs.tasks.sql.engines.base import Origin, Outcome
 from turn_envs.tasks.sql.engines.sqlite import Image, connect
 from turn_envs.tasks.sql.schema import Schema
 
@@ -38,9 +37,10 @@ class Snapshot(NamedTuple):
     image: Image
 
     @classmethod
-    def of(cls, schema: Schema, data: Data) -> "Snapshot":
+    def of(cls, schema: Schema, data: Data, *, keeps_order: bool = False) -> "Snapshot":
+        """With `keeps_order`, rows are stored as they are given, and not by id."""
         with closing(connect()) as connection:
-            connection.deserialize(_empty(schema))
+            connection.deserialize(_empty(schema, keeps_order))
             connection.execute("BEGIN")
             for name, rows in data.items():
                 connection.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(rows[0]))})", rows)
@@ -74,23 +74,31 @@ class _OnServer(NamedTuple):
         return ";\n".join([schema.ddl("DATE"), *inserts, *(in_dialect(change, self.url) for change in changes)])
 
 
-def opened_in_turn(snapshots: Iterable[Snapshot], engine: str) -> Generator[Database, None, None]:
-    """For reading only. A server takes long to make a database, so one is filled again and again."""
-    if engine == SQLITE:
-        for snapshot in snapshots:
-            with closing(snapshot.image.open()) as database:
-                yield database
-        return
-    from turn_envs.tasks.sql.engines.postgres import Postgres
+class Reader:
+    """Runs a query on one snapshot after another. A server takes long to make a database, so one is filled anew."""
 
-    with closing(Postgres(engine)) as shared:
-        for snapshot in snapshots:
-            shared.load(_OnServer(snapshot, engine).script())
-            yield shared
+    def __init__(self, engine: str) -> None:
+        self.engine = engine
+        self._shared: Postgres | None = None
+
+    def query(self, snapshot: Snapshot, sql: str, max_rows: int) -> Outcome:
+        if self.engine == SQLITE:
+            with closing(snapshot.image.open()) as database:
+                return database.query(sql, max_rows)
+        origin = _OnServer(snapshot, self.engine)
+        if self._shared:
+            self._shared.load(origin.script())
+        self._shared = self._shared or origin.open()
+        return self._shared.query(sql, max_rows)
+
+    def close(self) -> None:
+        if self._shared:
+            self._shared.close()
 
 
 @cache
-def _empty(schema: Schema) -> bytes:
+def _empty(schema: Schema, keeps_order: bool) -> bytes:
     with closing(connect()) as connection:
-        connection.executescript(f"PRAGMA page_size = 1024; {schema.ddl('TEXT')}")
+        ddl = schema.ddl("TEXT").replace("INTEGER PRIMARY", "INT PRIMARY" if keeps_order else "INTEGER PRIMARY")
+        connection.executescript(f"PRAGMA page_size = 1024; {ddl}")
         return connection.serialize()

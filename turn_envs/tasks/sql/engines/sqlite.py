@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,9 @@ from turn_envs.core.errors import InfrastructureError, ToolError
 from turn_envs.tasks.sql.engines import base
 from turn_envs.tasks.sql.engines.base import Database, Outcome, Row, State, TableState
 from turn_envs.tasks.sql.engines.sqlite_guards import Budget, Guards
+from turn_envs.tasks.sql.engines.sqlite_trial import explodes, may_explode
 
+_TOO_COMPLEX = "The statement is too complex to compile."
 _MAX_PAGES = 4_000  # of a copy in memory, and of temporary tables
 _MAX_SIZE = 300_000_000  # bytes of a file, past which its budget grows no further
 _OBJECTS = "SELECT type, name, sql FROM main.sqlite_master WHERE name NOT LIKE 'sqlite!_%' ESCAPE '!'"
@@ -71,6 +74,7 @@ class SQLite(Database):
         connection.executescript(f"PRAGMA temp_store = FILE; PRAGMA temp.max_page_count = {_MAX_PAGES}")
         connection.text_factory = lambda raw: raw.decode(errors="replace")
         self.connection, self.guards = connection, Guards(connection, budget)
+        self._stored = ""  # the views and triggers that a statement could draw in
         self.room = base.MAX_RESULT_BYTES  # for the rows of one call
 
     def run(self, sql: str, max_rows: int) -> list[Outcome]:
@@ -109,6 +113,10 @@ class SQLite(Database):
         self.connection.close()
 
     def _one(self, statement: str, max_rows: int, room: int) -> tuple[Outcome, int]:
+        if may_explode(self._stored + statement) and explodes(self._definitions(), statement):
+            return Outcome(error=_TOO_COMPLEX), room
+        if first_word(statement) == "create":
+            self._stored += statement
         cursor, was_in_transaction = self.connection.cursor(), self.connection.in_transaction
         rows: list[Row] = []
         try:
@@ -123,10 +131,17 @@ class SQLite(Database):
         except (sqlite3.Error, ValueError, MemoryError) as error:  # a program that is too long counts as out of memory
             is_undone = was_in_transaction and not self.connection.in_transaction
             self.guards.has_written |= is_undone
-            text = self.guards.refusal or str(error) or "The statement is too complex."
+            text = self.guards.refusal or str(error) or _TOO_COMPLEX
             return Outcome(error=f"{text.rstrip('.')}. {base.ROLLED_BACK}" if is_undone else text), room
         finally:
             cursor.close()
+
+    def _definitions(self) -> list[str]:
+        return [
+            sql
+            for (sql,) in self._trusted("SELECT sql FROM sqlite_master UNION ALL SELECT sql FROM sqlite_temp_master")
+            if sql
+        ]
 
     def _compiles(self, sql: str) -> bool:
         """So that a misspelt SELECT gets the engine's own error."""
@@ -137,7 +152,7 @@ class SQLite(Database):
         columns = self._trusted(f"PRAGMA main.table_xinfo({quoted})")
         links = self._trusted(f"PRAGMA main.foreign_key_list({quoted})")
         rules = {f"{each[3]} refers to {each[2]}, {each[5:7]}".lower() for each in links}
-        rules.update(re.findall(r"\bcheck(?=\s*\()", definition.lower()))
+        rules.update(re.findall(r"\bcheck\s*\([^)]*", definition.lower()))
         indexes: set[str] = set()
         for _, index, is_unique, origin, is_partial in self._trusted(f"PRAGMA main.index_list({quoted})"):
             keys = ", ".join(str(each[2]) for each in self._trusted(f"PRAGMA main.index_info({quote(index)})"))
@@ -157,8 +172,8 @@ class SQLite(Database):
 
 
 def size_of(row: Row) -> int:
-    """Roughly, in memory."""
-    return 30 * len(row) + sum([len(cell) for cell in row if type(cell) in (str, bytes)])
+    """In memory."""
+    return sum(map(sys.getsizeof, row))
 
 
 def tables_in(connection: sqlite3.Connection) -> dict[str, str]:

@@ -13,7 +13,7 @@ from turn_envs.tasks.sql.engines.base import TOO_SLOW
 
 _ALLOWED = {kind: frozenset(names.split()) for kind, names in table_beside(__package__, "sqlite.toml").items()}
 _NOW = "2025-01-31 12:00:00"
-_MAY_READ_THE_CLOCK = re.compile(r"now|current_|(?:date|time|day|epoch)\s*\(\s*(?:'[^']*'\s*)?\)", re.IGNORECASE)
+_NO_TIME_GIVEN = re.compile(r"(?:date|time|day|epoch)\s*\(\s*(?:'[^']*'\s*)?\)")
 _TAKE_A_TIME = ("date", "time", "datetime", "julianday", "unixepoch", "strftime")
 _STEPS_A_CHECK = 200
 _MAX_WORK = 1_000_000  # for one call of a text function, in comparisons
@@ -52,7 +52,7 @@ class Guards:
         self.refusal, self.has_written = "", False
         self._checks_left, self._deadline = self.budget.steps // _STEPS_A_CHECK, 0.0
         if not self._is_frozen:
-            self._is_frozen = freeze_clock(connection, sql)
+            self._is_frozen = self.has_written = freeze_clock(connection, sql)  # a fork must do the same
 
     def authorize(self, action: int, first: str | None, second: str | None, *_: object) -> int:
         if action == sqlite3.SQLITE_FUNCTION:
@@ -119,12 +119,13 @@ _IN_PYTHON: dict[str, Any] = {
 
 def freeze_clock(connection: sqlite3.Connection, sql: str) -> bool:
     """Only where `sql` may need it, since SQLite's own date functions are many times as fast."""
-    if not _MAY_READ_THE_CLOCK.search(sql):
+    text = sql.lower()
+    if not ("now" in text or "current_" in text or (")" in text and _NO_TIME_GIVEN.search(text))):
         return False
     for name in _TAKE_A_TIME:
         connection.create_function(name, -1, partial(_at_fixed_time, name), deterministic=True)
-    for name, text in (("date", _NOW[:10]), ("time", _NOW[11:]), ("timestamp", _NOW)):
-        connection.create_function(f"current_{name}", 0, partial(str, text), deterministic=True)
+    for name, value in (("date", _NOW[:10]), ("time", _NOW[11:]), ("timestamp", _NOW)):
+        connection.create_function(f"current_{name}", 0, partial(str, value), deterministic=True)
     return True
 
 

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -61,17 +62,22 @@ def _files(path: Path, split: Split | None) -> list[Path]:
     if not path.exists():
         raise ValueError(f"The option tasks names {path}, which does not exist.")
     if path.is_file():
+        if path.suffix.lower() != ".json":
+            raise ValueError(
+                f"{path} is no .json file of questions. Name one, or the set's folder once it is unpacked."
+            )
         if split:
             raise ValueError("The option split does not apply where tasks= names one file. Name its folder.")
         return [path]
     names = _QUESTIONS[split] if split else [name for each in _QUESTIONS.values() for name in each]
-    for pattern in ("{}", "*/{}"):  # an archive unpacks into a folder of its own
+    for pattern in ("{}", "*/{}", "*/*/{}"):  # an archive unpacks into a folder of its own
         found = [file for name in names for file in sorted(path.glob(pattern.format(name)))]
         if len(folders := {file.parent.name for file in found}) > 1:
             raise ValueError(f"{path} holds several sets: {', '.join(sorted(folders))}. Name one of them.")
         if found:
             return found
-    raise ValueError(f"{path} holds no Spider or BIRD questions. They are looked for in: {', '.join(names)}.")
+    which = f" of the {split} split" * bool(split)
+    raise ValueError(f"{path} holds no Spider or BIRD questions{which}. They are looked for in: {', '.join(names)}.")
 
 
 def _entries(file: Path) -> list[_Entry]:
@@ -107,11 +113,11 @@ def _database(file: Path, name: str) -> Path:
 
 @cache
 def descriptions(database: Path, table: str) -> dict[str, str]:
-    """BIRD's notes on a table's columns, by their names in lower case. Its files are in a mix of encodings."""
+    """BIRD's notes on a table's columns, by their names in lower case. Some of its files are malformed."""
     files = [file for file in database.parent.glob("database_description/*.csv") if file.stem.lower() == table.lower()]
     notes = {}
     for file in files:
-        with file.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+        with file.open(encoding="utf-8-sig", errors="replace", newline="") as stream, suppress(csv.Error):
             for row in csv.DictReader(stream):
                 texts = (row.get(key) or "" for key in ("column_name", "column_description", "value_description"))
                 sentences = dict.fromkeys(" ".join(text.split()).rstrip(".") + "." for text in texts if text.strip())

@@ -43,6 +43,7 @@ def increase(draft: Draft) -> Wish:
         sql, by = draft.blur("amount", "a little", {str(each): spoken(column, each) for each in amounts}), "a little"
     else:
         sql, by = str(amount := draft.pick(amounts)), spoken(column, amount)
+        by = f"by {by.split()[0] if column.label.startswith('number of') else by}"
     scope = scope_of(draft, table, joining=False)
     words = draft.say("increase", label=column.plain_label, by=by, rows=scope.says)
     sql = f"UPDATE {table.name} AS {table.alias} SET {column.name} = {column.name} + {sql} WHERE {scope.sql}"

@@ -73,5 +73,5 @@ def at_least(draft: Draft, things: str) -> tuple[str, str]:
 
 def how_many(draft: Draft) -> tuple[str, str]:
     if draft.can_blur("how_many") and draft.rng.chance(0.6):
-        return draft.blur("how_many", "a few", {str(n): str(n) for n in (2, 3, 4, 5, 6)}), "few"
+        return draft.blur("how_many", "few", {str(n): str(n) for n in (2, 3, 4, 5, 6)}), "few"
     return (count := str(draft.rng.integer(3, 5))), count

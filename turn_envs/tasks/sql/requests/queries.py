@@ -145,7 +145,7 @@ def top(draft: Draft) -> Wish:
         for column in numbers:
             readings[f"SUM({column.sql})"] = f"the ones with the highest total {column.label}"
             readings[f"AVG({column.sql})"] = f"the ones with the highest average {column.label}"
-        value, ranked = draft.blur("measure", "top", readings), f"going by their {child.many}"
+        value, ranked = draft.blur("measure", "top", readings), f"in terms of {child.many}"
     else:
         measure = aggregate(draft, child, adds=True)
         value, ranked = measure.sql, f"by {measure.label.replace('of the ', 'of their ')}"
@@ -219,7 +219,7 @@ def ahead_of_the_rest(draft: Draft) -> Wish:
     link = named_link(draft)
     parent, child = _ends(draft, link)
     (columns, known), measure, scope = known_by(parent), aggregate(draft, child, adds=True), scope_of(draft, child)
-    label = measure.label.replace("of the ", "of their ")
+    label = re.sub(rf"(?:the )?{child.many}$", f"those {child.many}", measure.label)
     words = text(
         draft.say("ahead", rows=scope.says, one=parent.one, many=parent.many, measure=label),
         draft.say("show_figure", known=known),
