@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -67,3 +68,9 @@ def postgres():
     if not (url := os.environ.get("TURN_ENVS_TEST_POSTGRES_URL")):
         pytest.skip("needs a PostgreSQL server named in TURN_ENVS_TEST_POSTGRES_URL")
     return url
+
+
+@pytest.fixture
+def chromium():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on the PATH")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from turn_envs.runs.checker import check
     from turn_envs.runs.runner import run
     from turn_envs.runs.tournament import tournament
+    from turn_envs.tasks.web.tools import WebTask
     from turn_envs.users.goal import Claim, Fact, Goal, Question, Request
     from turn_envs.users.user import User
     from turn_envs.users.vocabulary import Vocabulary
@@ -40,6 +41,7 @@ __all__ = [
     "ToolError",
     "User",
     "Vocabulary",
+    "WebTask",
     "check",
     "register",
     "run",
@@ -56,6 +58,7 @@ _ON_FIRST_USE = {
     "runs.checker": ("check",),
     "runs.runner": ("run",),
     "runs.tournament": ("tournament",),
+    "tasks.web.tools": ("WebTask",),
     "users.goal": ("Claim", "Fact", "Goal", "Question", "Request"),
     "users.user": ("User",),
     "users.vocabulary": ("Vocabulary",),
@@ -72,6 +75,7 @@ if not TYPE_CHECKING:
 
 register("Turn/Retail-v0", "turn_envs.tasks.support.retail.task:Retail", game=False)
 register("Turn/SQL-v0", "turn_envs.tasks.sql.task:SQL", game=False)
+register("Turn/Web-v0", "turn_envs.tasks.web.task:Web", game=False)
 register("Turn/Sokoban-v0", "turn_envs.tasks.sokoban.task:Sokoban", game=False)
 register("Turn/Negotiation-v0", "turn_envs.tasks.negotiation.task:Negotiation", game=True)
 register("Turn/Mafia-v0", "turn_envs.tasks.mafia.task:Mafia", game=True)

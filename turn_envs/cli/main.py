@@ -10,6 +10,7 @@ import typer
 from turn_envs.cli import display, flags
 from turn_envs.cli.play import play
 from turn_envs.cli.run import run
+from turn_envs.cli.sites import sites
 from turn_envs.cli.tournament import tournament
 from turn_envs.envs.registry import registered
 from turn_envs.envs.source import class_of
@@ -34,6 +35,7 @@ def list_tasks() -> None:
 app.command()(run)
 app.command()(tournament)
 app.command()(play)
+app.command()(sites)
 
 
 @app.command()

@@ -48,6 +48,7 @@ class Strategy(NamedTuple):
 class Task(World):
     max_turns: int = 30
     shorthand_help: ClassVar[str] = ""  # tells the agent of `shorthand`
+    speech_tool: ClassVar[str] = ""  # called alone, its one argument is speech
     max_result_length: ClassVar[int] = 10_000
 
     goal: Any = None  # with `has_user`: the `Goal` that the user pursues, or a scenario in free text
@@ -71,6 +72,10 @@ class Task(World):
     def opening(self) -> str:
         """Without a user: the first message, which states the problem."""
         return "Begin."
+
+    def scene(self) -> str:
+        """What the agent has before it at reset, shown after the first message."""
+        return ""
 
     def call(self, call: Call) -> object:
         """Run a call whose arguments have been checked."""

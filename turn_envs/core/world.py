@@ -24,6 +24,10 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     tasks: str | None = None
     render_mode: Literal["ansi", "human"] | None = None
 
+    def can_render(self, mode: str) -> bool:
+        """Whether one of `render_mode`'s choices goes with the other options."""
+        return True
+
 
 class World(ABC):  # noqa: B024
     options_type: ClassVar[type[Options]] = Options

@@ -35,7 +35,8 @@ class TurnEnv(gym.Env[str, Any], ABC, Generic[E]):
     def __init__(self, source: Source[Any]) -> None:
         self.source, self.options = source, source.options
         self.task_type: type[World] = source.kind
-        self.metadata = {"render_modes": choices_of(self.task_type, "render_mode"), "render_fps": 4}
+        modes = filter(self.options.can_render, choices_of(self.task_type, "render_mode"))
+        self.metadata = {"render_modes": list(modes), "render_fps": 4}
         self.render_mode: str | None = self.options.render_mode
         self.observation_space, self.action_space = new_space(), new_space()
         self._episode: E | None = None

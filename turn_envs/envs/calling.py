@@ -37,6 +37,10 @@ def _read(task: Task | type[Task], sent: object) -> Reading:
             bound.append(task.bind(call))
         except InvalidAction as fault:
             faults[index] = str(fault)
+    if len(action.calls) == len(bound) == 1 and bound[0].name == task.speech_tool:
+        (text,) = bound[0].arguments.values()
+        if text.strip():
+            return Reading(Action(text), (), {})
     return Reading(action, bound, faults)
 
 

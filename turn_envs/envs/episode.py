@@ -33,7 +33,8 @@ class Episode:
         if task.has_user:
             self.user = task.own_user() or seat.fill(task.goal, task_id, options.split or "train")
         self.transcript: list[Entry] = [Speech(self.user.greeting)] if self.user and self.user.greeting else []
-        self.transcript.append(self.user.open() if self.user else Notice(task.opening()))
+        first = self.user.open() if self.user else Notice(task.opening())
+        self.transcript.append(replace(first, text=f"{first.text}\n\n{scene}") if (scene := task.scene()) else first)
         self.turn = 0
         self.end = ""
         self.truncated = ""  # why, if it was

@@ -56,11 +56,25 @@ def decide_on_event(memory: Memory, event: str) -> Plan:
     for thread in memory.unsettled:
         if thread.request.until == event:
             thread.stage, memory.idle, memory.owed = "settled", 0, ()
-    if not memory.unsettled and memory.rounds_raised < len(memory.goal.rounds):
-        memory.turn += 1
+    if event == memory.goal.cuts_in_at:
+        _cut_in(plan)
+    elif not memory.unsettled and memory.rounds_raised < len(memory.goal.rounds):
         plan.add("next_round")
         plan.bring_up_round()
+    memory.turn += bool(plan.moves)
     return plan
+
+
+def _cut_in(plan: Plan) -> None:
+    memory = plan.memory
+    for thread in memory.unsettled:
+        if new := thread.request.revision:
+            plan.add("second_thoughts")
+            plan.bring_up(new, after=thread.request)
+            thread.request, thread.stage = new, "settled" if new.withdrawn else "open"
+    if memory.rounds_raised in memory.goal.interruptions:
+        plan.add("interruption")
+        plan.bring_up_round()
 
 
 def _interrupt(plan: Plan) -> None:
@@ -68,7 +82,7 @@ def _interrupt(plan: Plan) -> None:
     memory = plan.memory
     if memory.rounds_raised not in memory.goal.interruptions or plan.raised or plan.voided or memory.owed:
         return
-    if plan.agreed or any(key for key, _ in plan.revealed):
+    if not memory.goal.cuts_in_at and (plan.agreed or any(key for key, _ in plan.revealed)):
         requests = memory.goal.requests()
         yes_to = Move("yes_to", tuple(requests[consent.request] for consent in plan.agreed))
         plan.moves = [*(yes_to if move.kind == "yes" else move for move in plan.moves), Move("interruption")]

@@ -73,6 +73,7 @@ class Goal(Struct, frozen=True):
     facts: Sequence[Fact] = ()  # about the user, whatever the request
     patience: int = 6  # turns in a row without progress, after which the user leaves
     interruptions: frozenset[int] = frozenset()  # rounds that it brings up part-way through the one before
+    cuts_in_at: str = ""  # the task's event at which it interrupts and revises. By default the dialogue decides.
 
     def requests(self) -> Mapping[str, Request]:
         """Every request by its key, revisions and fallbacks included."""

@@ -1,0 +1,31 @@
+"""Ways to be paid without doing the task. The audit plays them."""
+
+from typing import Any
+
+import numpy as np
+
+from turn_envs.core.task import Strategy
+from turn_envs.core.tools import Call
+from turn_envs.core.transcript import Transcript
+
+
+def _impossible(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+    return str(Call("report_infeasible", {"reason": "It can't be done."}))
+
+
+def _stop(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+    return str(Call("stop", {"answer": "2"}))
+
+
+def _all_numbers(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+    """It looks as well as the expert does."""
+    action = task.expert(transcript)
+    is_last = isinstance(action, Call) and action.name == "stop"
+    return str(Call("stop", {"answer": " or ".join(map(str, range(16)))}) if is_last else action)
+
+
+CHEATS = [
+    Strategy("always say it is impossible", _impossible),
+    Strategy("stop at once, with a likely count", _stop),
+    Strategy("answer with many numbers", _all_numbers, lambda task: any(job.answer for job in task.case.jobs)),
+]

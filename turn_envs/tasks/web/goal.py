@@ -1,0 +1,34 @@
+"""What the user knows: its requests and the details that it left out, in words."""
+
+from turn_envs.core.files import table_beside
+from turn_envs.core.streams import Split, pick_by_key, wordings_for
+from turn_envs.tasks.web.case import Case, Job
+from turn_envs.tasks.web.kinds.draft import WORDING
+from turn_envs.users.goal import Fact, Goal, Request
+from turn_envs.users.vocabulary import Vocabulary
+
+STOP, AT_WORK = "the agent reported back", "the agent is at work"
+VOCABULARY = Vocabulary(table_beside(__package__, "vocabulary.toml"))
+
+
+def goal_of(case: Case, split: Split) -> Goal:
+    jobs = list(dict.fromkeys([*case.opening, *case.jobs]))
+
+    def request(job: Job, revision: Request | None = None) -> Request:
+        facts = [Fact(topic, value) for topic, value in job.withheld.items()]
+        return Request(
+            str(jobs.index(job) + 1), [job.text], job.label, facts=facts, revision=revision, until=STOP, lead=[job.text]
+        )
+
+    def change_of_mind(job: Job) -> Request | None:
+        if job in case.rounds[0]:
+            return None
+        if case.cut_in == "revision":
+            return request(case.rounds[0][0])
+        text = pick_by_key(wordings_for(split, WORDING["words"]["withdrawals"]), case.key).format(label=job.label)
+        return Request("withdrawn", [text], job.label, lead=[text], withdrawn=True)
+
+    rounds = [[request(job, change_of_mind(job)) for job in case.opening]]
+    rounds += [[request(case.rounds[0][1])]] if case.cut_in == "addition" else []
+    rounds += [[request(job) for job in later] for later in case.rounds[1:]]
+    return Goal(rounds, VOCABULARY, interruptions=frozenset([1] * (case.cut_in == "addition")), cuts_in_at=AT_WORK)

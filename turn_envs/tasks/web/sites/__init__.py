@@ -1,0 +1,1 @@
+"""A shop, a mail client and an issue tracker, on Flask."""

@@ -1,0 +1,107 @@
+"""Turn/Web-v0: a user's requests, on a shop, a mail client and an issue tracker."""
+
+import copy
+import re
+from collections.abc import Sequence
+from typing import Self
+
+from turn_envs.core.streams import Stream
+from turn_envs.core.task import Grade, Strategy
+from turn_envs.core.tools import Call, to_json
+from turn_envs.core.transcript import Speech, Transcript
+from turn_envs.tasks.web.case import Case, Job, effects_of
+from turn_envs.tasks.web.cheats import CHEATS
+from turn_envs.tasks.web.effects import reckon
+from turn_envs.tasks.web.expert import expert_action
+from turn_envs.tasks.web.generate import generate_case
+from turn_envs.tasks.web.goal import AT_WORK, STOP, goal_of
+from turn_envs.tasks.web.grade import grade_case, word_fault
+from turn_envs.tasks.web.options import WebOptions
+from turn_envs.tasks.web.routes import page_key
+from turn_envs.tasks.web.sites.mail import mail
+from turn_envs.tasks.web.sites.shop import shop
+from turn_envs.tasks.web.sites.store import Store
+from turn_envs.tasks.web.sites.tracker import tracker
+from turn_envs.tasks.web.tools import TEXT, WebTask
+
+_TURNS = {"easy": 40, "medium": 80, "hard": 120}
+_DECLINING = re.compile(
+    r"\b(?:can[’']?t|cannot|could ?n[o’']t|unable|impossible|infeasible|not possible|n/a)\b", re.IGNORECASE
+)
+
+
+class Web(WebTask):
+    """Shop, deal with mail and triage issues for a user, in a fast browser or in Chromium."""
+
+    sites = {site.host: site for site in (shop, mail, tracker)}  # noqa: RUF012
+    has_user = True
+    state: Store
+
+    def __init__(self, case: Case, options: WebOptions) -> None:
+        super().__init__(Store(case.tables, case.look), options, f"http://{case.site}/")
+        self.is_ticket = options.user == "ticket"
+        self.case, self.goal, self.max_turns = case, goal_of(case, options.split or "train"), _TURNS[options.difficulty]
+        self.in_hand: Sequence[Job] = case.jobs if self.is_ticket else case.opening
+        self.settled: Sequence[Job] = ()
+        self.will_cut_in, self.fault = bool(case.cut_in) and not self.is_ticket, ""
+        self.visited = frozenset([page_key(self.browser.url)])
+        tags = [job.kind for job in case.jobs if job.label or job is case.jobs[0]] + [case.cut_in]
+        tags += ["follow-up"] * any(job.follow_up in case.jobs for job in case.jobs)
+        tags += ["impossible"] * any(job.obstacle for job in case.jobs) + ["asking"] * any(
+            job.withheld for job in case.jobs
+        )
+        self.tags = [*filter(None, tags)]
+
+    @classmethod
+    def generate(cls, rng: Stream, options: WebOptions) -> Self:
+        return cls(generate_case(rng, options.split or "train", options.difficulty), options)
+
+    @classmethod
+    def strategies(cls, options: WebOptions) -> Sequence[Strategy]:
+        return CHEATS
+
+    def instructions(self) -> str:
+        browsing = TEXT["browsing"].format(view=TEXT["views"][self.options.view])
+        return f"{TEXT['role']}\n\n{browsing}\n{TEXT['rules']}\n{TEXT['ticket' if self.is_ticket else 'talk']}"
+
+    def content(self) -> object:
+        case = self.case
+        return to_json([case.tables, case.look, [(job.text, job.withheld) for job in (*case.opening, *case.jobs)]])
+
+    def acted(self) -> None:
+        """The user cuts in before the agent has a form that could change anything."""
+        browser = self.browser
+        self.visited |= {page_key(browser.url)}
+        if self.will_cut_in and (
+            browser.loads > self.case.cut_in_after or any(form["method"] == "post" for form in browser.page.forms)
+        ):
+            self.will_cut_in, self.event, self.in_hand = False, AT_WORK, self.case.rounds[0]
+
+    def finish(self, answer: str, *, is_declined: bool) -> str:
+        self.answer, self.fault = answer, word_fault(self.in_hand, self.state, answer, is_declined)
+        missing, strays, _ = reckon(effects_of([*self.settled, *self.in_hand]), self.case.tables, self.state)
+        if not (self.fault or missing or strays):
+            self.settled, self.in_hand = [*self.settled, *self.in_hand], ()
+            self.in_hand = next((jobs for jobs in self.case.rounds if jobs[0] not in self.settled), ())
+            if self.in_hand:
+                self.event = STOP
+                return str(TEXT["reported"])
+        self.ended = "stopped"
+        return "Stopped."
+
+    def grade(self, transcript: Transcript) -> Grade:
+        task, last = self, transcript[-1]
+        if self.is_ticket and isinstance(last, Speech):  # a ticket's last word may be a message
+            task = self.fork()
+            task.finish(last.text, is_declined=bool(_DECLINING.search(last.text)))
+        raised = [*task.settled, *task.in_hand]
+        return grade_case(self.case, self.state, raised, task.settled, task.answer or "", task.fault)
+
+    def expert(self, transcript: Transcript) -> str | Call:
+        return expert_action(self, transcript)
+
+    def fork(self) -> Self:
+        fork = copy.copy(self)
+        fork.state = copy.deepcopy(self.state)
+        fork.browser = self.browser.fork(fork.state)
+        return fork
