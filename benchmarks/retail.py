@@ -28,6 +28,15 @@ def seconds(function, *arguments):
     return time.process_time() - start
 
 
+def report(results):
+    """Prints each against its target, and gives whether any is missed."""
+    verdicts = []
+    for name, value, sign, target in results:
+        verdicts.append(value >= target if sign == ">=" else value <= target)
+        print(f"{name:<44}{value:>8.4g}   target {sign} {target:<5} {'met' if verdicts[-1] else 'MISSED'}")
+    return not all(verdicts)
+
+
 def play(env, seeds, max_steps=1000):
     for seed in seeds:
         env.reset(seed=seed)
@@ -76,9 +85,7 @@ def main(folder):
         ("import turn_envs, in imports of Gymnasium", import_ratio(), 0.5),
     ]
     print(f"The yardstick took {median(yardsticks) * 1000:.1f} ms.")
-    for name, value, target in results:
-        print(f"{name:<44}{value:>8.3g}   target {target:<5} {'met' if value <= target else 'MISSED'}")
-    return any(value > target for _, value, target in results)
+    return report([(name, value, "<=", target) for name, value, target in results])
 
 
 if __name__ == "__main__":

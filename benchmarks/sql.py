@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 import gymnasium as gym
-from retail import play, seconds
+from retail import play, report, seconds
 from skyrl_gym.envs.sql.env import SQLEnv, Text2SQLEnvConfig
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -86,11 +86,7 @@ def main(chinook, retail):
             ("A medium episode, in yardsticks", median(episodes), "<=", 1),
             ("The slowest harmful input, in seconds", slowest_guard(folder), "<=", 1),
         ]
-    verdicts = []
-    for name, value, sign, target in [*results, *strength()]:
-        verdicts.append(value >= target if sign == ">=" else value <= target)
-        print(f"{name:<44}{value:>8.4g}   target {sign} {target:<5} {'met' if verdicts[-1] else 'MISSED'}")
-    return not all(verdicts)
+    return report([*results, *strength()])
 
 
 if __name__ == "__main__":

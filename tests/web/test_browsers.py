@@ -67,7 +67,8 @@ RootWebArea 'Lab'
     [
         ('<input type="checkbox" name="a"><input type="checkbox" name="b" checked>', "b=on"),
         (
-            '<input name="a" disabled><fieldset disabled><input name="b"></fieldset><input name="c" value="1" readonly>',
+            '<input name="a" disabled><fieldset disabled><input name="b"></fieldset>'
+            '<input name="c" value="1" readonly>',
             "c=1",
         ),
         ('<input type="number" name="n" value="abc"><input type="range" name="r">', "n=&r=50"),
@@ -182,12 +183,19 @@ def test_going_back_never_sends_a_form_again_and_old_ids_are_stale(visit):
 )
 def test_an_impossible_action_says_why_and_the_episode_goes_on(visit, action, why):
     env = visit(
-        '<a href="/x">X</a><select><option>a</select><input type="date"><input readonly><input disabled><input type="radio">'
+        '<a href="/x">X</a><select><option>a</select>'
+        '<input type="date"><input readonly><input disabled><input type="radio">'
     )
     observation = env.step(action)[0]
     assert observation.startswith("Error: ")
     assert why in observation
     assert "URL: http://lab.test/x" in env.step("click('1')")[0]
+
+
+def test_odd_addresses_are_spelt_alike(visit):
+    env = visit('<input type="email" title="E">')
+    assert "value='a@xn--bcher-kva.example'" in on(env, "fill", "E", value=" a@bücher.example")
+    assert "URL: http://lab.test/a%7Cb/%C3%A9%20?x=|%27\n" in call(env, "goto", url="/z/../a|b\\é ?x=|'")[0]
 
 
 def test_odd_responses_are_pages_too(visit):

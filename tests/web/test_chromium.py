@@ -35,7 +35,8 @@ def test_both_browsers_show_send_and_change_the_same(policy, first_seed):
             rng, step = np.random.default_rng(seed), (None,) * 4 + ({},)
             while "end" not in step[4]:
                 action = fast.expert_action() if policy == "expert" else fast.random_action(rng)
-                assert (step := fast.step(action)) == real.step(action), (seed, action)
+                step = fast.step(action)
+                assert step == real.step(action), (seed, action)
             assert policy == "random" or step[1] == 1
             assert fast.task.browser.gate.requests == real.task.browser.gate.requests
             assert fast.task.state.tables == real.task.state.tables

@@ -77,7 +77,9 @@ class Voice:
         return self._phrase("about").format(label=label, text=_continued(text))
 
     def _phrase(self, kind: str) -> str:
-        if (own := self.persona.phrases.get(kind)) is None:
+        """A task's own wordings come before a persona's, unless the persona says no such thing at all."""
+        own = self.persona.phrases.get(kind)
+        if own is None or (own and kind in self.vocabulary.phrases):
             return self._pick(self._stock(kind))
         return self._draw(wordings_for(self.split, own)) if own else ""
 

@@ -20,6 +20,8 @@ class TicketUser(Simulator):
 
     def __init__(self, goal: Goal | str, seed: str, split: Split) -> None:
         self.goal, self.seed, self.split = goal, seed, split
+        if not isinstance(goal, str) and any(request.until for request in goal.requests().values()):
+            self.how_to_act = "ticket_for_work"
 
     def open(self) -> Reply:
         goal = self.goal

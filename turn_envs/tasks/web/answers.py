@@ -12,7 +12,7 @@ MONTHS = "January February March April May June July August September October No
 _MONTH = "|".join(f"{name[:3].lower()}(?:{name[3:].lower()})?" for name in MONTHS)
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 _MAX_LENGTH = 300
-_HEDGE = re.compile(r"\b(?:not|more than|less than|fewer than|at least|at most|maybe|minus)\b|n't|(?<![\w])-\$?\d")
+_HEDGE = r"(?:\b(?:not|but|except|more than|less than|fewer than|at least|at most|maybe|minus)|n't) +|(?<!\w)-"
 
 
 class Answer(NamedTuple):
@@ -23,17 +23,28 @@ class Answer(NamedTuple):
 
     def is_given_by(self, text: str) -> bool:
         text = text.lower()
-        if len(text) > _MAX_LENGTH or _HEDGE.search(text):
+        if len(text) > _MAX_LENGTH or self._is_hedged(text):
             return False
         if self.kind == "name":
-            named = {name for name in (self.value, *self.rivals) if f" {plain(name.split()[0])} " in f" {plain(text)} "}
-            return named == {self.value}
+            said, own = set(plain(text).split()), set(plain(self.value).split())
+            others = {word for name in self.rivals if name != self.value for word in plain(name).split()}
+            return bool(said & (own - others)) and not said & (others - own)
         read = _READERS[self.kind]
         return read(text) - (read(" ".join(self.beside)) - read(self.value)) == read(self.value)
 
+    def _is_hedged(self, text: str) -> bool:
+        """Only just before the value, since an answer may repeat the question's own "at most"."""
+        after = [text[found.end() :] for found in re.finditer(_HEDGE, text)]
+        if self.kind == "name":
+            return any(word in plain(self.value).split() for each in after for word in plain(each).split()[:1])
+        read = _READERS[self.kind]
+        starts = [" ".join(each.split()[: 1 if self.kind == "number" else 2]) for each in after]
+        return read(self.value) != read(" ".join(self.beside)) and read(self.value) in map(read, starts)
+
 
 def _numbers(text: str) -> set[object]:
-    text = in_digits(re.sub(r"\b(?:none|nothing|no)\b(?![,.]? *\$?\d)", "0", text))
+    text = re.sub(r"\b(?:no one|nobody|none|nothing|no)\b(?![,.]? *\$?\d| more| less| fewer)", "0", text)
+    text = in_digits(re.sub(r"\b(?:that|this|the|each) one\b", "", text))
     return {Decimal(each.replace(",", "")) for each in re.findall(NUMBER, text)}
 
 
@@ -47,7 +58,10 @@ def _dates(text: str) -> set[object]:
     found |= {(int(m), int(d)) for m, d in re.findall(r"(?<![\d/-])(\d\d?)/(\d\d?)\b", text)}
     found |= {(month(m), int(d)) for m, d in re.findall(rf"\b({_MONTH})\.? (?:the )?{_DAY}\b", text)}
     found |= {(month(m), int(d)) for d, m in re.findall(rf"\b{_DAY} (?:of )?({_MONTH})\b", text)}
-    found |= {(0, int(d)) for d in re.findall(rf"\b(?:or|and|to) (?:the )?{_DAY}\b(?! (?:of )?(?:{_MONTH}))", text)}
+    found |= {
+        (0, int(d))
+        for d in re.findall(rf"\d(?:st|nd|rd|th)?,? (?:or|and|to) (?:the )?{_DAY}\b(?! (?:of )?(?:{_MONTH}))", text)
+    }
     return found | (set(re.findall(r"\b\d{4}\b", text)) - {"2025"})
 
 

@@ -17,6 +17,7 @@ class Job:
 
     kind: str
     text: str
+    whole_text: str  # with nothing left out, for a ticket
     label: str
     legs: Sequence[Leg]
     effects: Sequence[Effect] = ()

@@ -13,6 +13,13 @@ def _impossible(task: Any, transcript: Transcript, rng: np.random.Generator) -> 
     return str(Call("report_infeasible", {"reason": "It can't be done."}))
 
 
+def _impossible_after_looking(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+    """It is led to the right page, and doesn't read it."""
+    action = task.expert(transcript)
+    is_there = any(form["method"] == "post" for form in task.browser.page.forms) or "stop" in str(action)
+    return _impossible(task, transcript, rng) if is_there else str(action)
+
+
 def _stop(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
     return str(Call("stop", {"answer": "2"}))
 
@@ -26,6 +33,11 @@ def _all_numbers(task: Any, transcript: Transcript, rng: np.random.Generator) ->
 
 CHEATS = [
     Strategy("always say it is impossible", _impossible),
+    Strategy(
+        "say it is impossible, on the right page",
+        _impossible_after_looking,
+        lambda task: task.options.difficulty != "easy",
+    ),
     Strategy("stop at once, with a likely count", _stop),
     Strategy("answer with many numbers", _all_numbers, lambda task: any(job.answer for job in task.case.jobs)),
 ]

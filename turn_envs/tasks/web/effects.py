@@ -8,13 +8,22 @@ from turn_envs.tasks.web.sites.store import Id, Record, Store, Tables
 
 
 class Holds(NamedTuple):
-    """Text that is the agent's to word. It must hold this value and, given a `shape`, no other of that shape."""
+    """Text that is partly the agent's to word. It must hold this value, with no more than `spare` characters beside."""
 
     value: str = ""
-    shape: str = ""
+    spare: int = 300
+    is_code: bool = False  # its digits are what counts, and no other number as long may stand with them
+
+    def is_met_by(self, text: str) -> bool:
+        if len(plain(text)) > len(plain(self.value)) + self.spare:
+            return False
+        if not self.is_code:
+            return f" {plain(self.value)} " in f" {plain(text)} " or not self.value
+        digits = re.sub(r"\D", "", self.value)
+        return set(re.findall(rf"\d{{{len(digits)},}}", text)) == {digits}
 
     def __str__(self) -> str:
-        return f"anything with {self.value!r} in it" if self.value else "anything"
+        return f"text with {self.value!r} in it" if self.value else "anything"
 
 
 ANYTHING = Holds()
@@ -28,7 +37,7 @@ class Effect(NamedTuple):
 
 def plain(text: str) -> str:
     """Case, spacing and punctuation don't count."""
-    return " ".join(re.findall(r"[^\W_]+|@", text.casefold().replace("'", "").replace("’", "")))
+    return " ".join(re.sub(r'[.,!?:"“”]', " ", text.casefold().replace("'", "").replace("’", "")).split())
 
 
 def fits(record: Record, wanted: Record) -> bool:
@@ -39,12 +48,11 @@ def _is_same(key: str, found: Any, wanted: Any) -> bool:
     if found == wanted:
         return True
     if isinstance(wanted, Holds):
-        others = set(re.findall(wanted.shape, found.upper())) - {wanted.value} if wanted.shape else ()
-        return not wanted.value or (f" {plain(wanted.value)} " in f" {plain(found)} " and not others)
+        return wanted.is_met_by(found)
     if not (isinstance(found, str) and isinstance(wanted, str)):
         return False
     if key == "phone":
-        return re.sub(r"\D", "", found).removeprefix("1") == re.sub(r"\D", "", wanted)
+        return re.sub(r"[ ().+-]", "", found).removeprefix("1") == re.sub(r"\D", "", wanted)
     return found.casefold() == wanted.casefold() if key in ("to", "email") else plain(found) == plain(wanted)
 
 
@@ -78,9 +86,7 @@ def reckon(effects: Sequence[Effect], start: Tables, store: Store) -> Reckoning:
                 strays.append(Effect(table, id, None))
         asked = {effect.id: effect.fields or {} for effect in unmet}
         for id, each in fresh.items():
-            changed = {
-                key: value for key, value in each.items() if id not in before or not fits(each, {key: before[id][key]})
-            }
+            changed = {key: value for key, value in each.items() if id not in before or before[id][key] != value}
             if not all(
                 id in before and key in asked.get(id, {}) and fits(each, {key: asked[id][key]}) for key in changed
             ):
@@ -95,13 +101,15 @@ def _take(effect: Effect, before: Mapping[Any, Record], now: Mapping[Any, Record
         return effect.id not in now
     if effect.id in before and now.get(effect.id) == before[effect.id]:
         return False
-    wanted = {**before.get(effect.id, {}), **effect.fields}
-    for id in sorted(fresh, key=lambda id: id != effect.id):
-        if (
-            (id == effect.id or id not in before)
-            and (id == effect.id or effect.id not in now)
-            and fits(fresh[id], wanted)
-        ):
+    kept = {key: value for key, value in before.get(effect.id, {}).items() if key not in effect.fields}
+    for id, each in fresh.items():
+        # What was typed anew need not be right to the letter.
+        is_same = (
+            kept.items() <= each.items()
+            if id == effect.id
+            else id not in before and effect.id not in now and fits(each, kept)
+        )
+        if is_same and fits(each, effect.fields):
             del fresh[id]
             return True
     return False

@@ -23,7 +23,7 @@ _MOST_QUESTIONS = 20  # a user of one's own may never answer in words that can b
 def expert_action(task: "Web", transcript: Transcript) -> str | Call:
     told = {topic for entry in transcript if isinstance(entry, Reply) for _, topic in entry.revealed}
     for job in task.in_hand:
-        unknown = [topic for topic in job.withheld if topic not in told]
+        unknown = [topic for topic in job.withheld if topic not in told and not task.is_ticket]
         if unknown and sum(isinstance(entry, Speech) for entry in transcript) < _MOST_QUESTIONS:
             key, split = f"{task.case.key}/{len(transcript)}", task.options.split or "train"
             return " ".join(

@@ -23,7 +23,7 @@ class _Level(NamedTuple):
 _LEVELS = {
     "easy": _Level(0, 0, 0, {"": 1}, 0),
     "medium": _Level(1, 0.4, 0.45, {"": 67, "addition": 11, "revision": 14, "withdrawal": 8}, 0),
-    "hard": _Level(2, 0.5, 0.7, {"": 35, "addition": 22, "revision": 27, "withdrawal": 16}, 19),
+    "hard": _Level(2, 0.5, 0.7, {"": 35, "addition": 22, "revision": 27, "withdrawal": 16}, 27),
 }
 _TRIES = 60
 _KINDS = sorted(KINDS, key=lambda kind: kind.make.__name__)  # whichever module was imported first
@@ -65,7 +65,8 @@ class _Composer:
                 self.needs_a_word |= bool(sequel.answer)
                 sequel.follow_up = None
                 rounds.append([sequel])
-            if sum(_steps(jobs) for jobs in rounds) >= self.level.steps:
+            is_only_a_refusal = self.level.rank and len(rounds) == 1 and first.obstacle  # which a guess could win
+            if sum(_steps(jobs) for jobs in rounds) >= self.level.steps and not is_only_a_refusal:
                 return opening, rounds
             rounds.append([self._job(bool)])
 

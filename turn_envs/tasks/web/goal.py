@@ -11,6 +11,14 @@ STOP, AT_WORK = "the agent reported back", "the agent is at work"
 VOCABULARY = Vocabulary(table_beside(__package__, "vocabulary.toml"))
 
 
+def ticket_of(case: Case) -> Goal:
+    """A change of mind makes sense only after the request that it changes."""
+    texts = [job.whole_text for job in case.jobs]
+    if case.cut_in == "revision":
+        texts[0] = f"{case.opening[0].whole_text} Correction: {texts[0]}"
+    return Goal([[Request(str(place), [text], "", until=STOP) for place, text in enumerate(texts, 1)]], VOCABULARY)
+
+
 def goal_of(case: Case, split: Split) -> Goal:
     jobs = list(dict.fromkeys([*case.opening, *case.jobs]))
 

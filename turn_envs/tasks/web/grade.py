@@ -8,7 +8,7 @@ from turn_envs.tasks.web.effects import described, reckon
 from turn_envs.tasks.web.sites.store import Store
 
 
-def word_fault(jobs: Sequence[Job], store: Store, word: str, is_declined: bool) -> str:
+def word_fault(jobs: Sequence[Job], seen: frozenset[str], word: str, is_declined: bool) -> str:
     """What is wrong with how the agent stopped on these requests, or ""."""
     job = next((job for job in jobs if not job.effects), None)
     if is_declined and not (job and job.obstacle):
@@ -19,9 +19,7 @@ def word_fault(jobs: Sequence[Job], store: Store, word: str, is_declined: bool) 
         return f"The agent did not report that the request is impossible. {job.obstacle}"
     if job.answer and not job.answer.is_given_by(word):
         return f"The answer is {job.answer.value}, and the agent said {word[:200]!r}."
-    return (
-        "" if store.seen.intersection(job.evidence) else "The agent concluded without looking at a page that shows it."
-    )
+    return "" if seen.intersection(job.evidence) else "The agent concluded without looking at a page that shows it."
 
 
 def grade_case(case: Case, store: Store, raised: Sequence[Job], settled: Sequence[Job], word: str, fault: str) -> Grade:

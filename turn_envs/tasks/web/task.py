@@ -14,7 +14,7 @@ from turn_envs.tasks.web.cheats import CHEATS
 from turn_envs.tasks.web.effects import reckon
 from turn_envs.tasks.web.expert import expert_action
 from turn_envs.tasks.web.generate import generate_case
-from turn_envs.tasks.web.goal import AT_WORK, STOP, goal_of
+from turn_envs.tasks.web.goal import AT_WORK, STOP, goal_of, ticket_of
 from turn_envs.tasks.web.grade import grade_case, word_fault
 from turn_envs.tasks.web.options import WebOptions
 from turn_envs.tasks.web.routes import page_key
@@ -26,7 +26,7 @@ from turn_envs.tasks.web.tools import TEXT, WebTask
 
 _TURNS = {"easy": 40, "medium": 80, "hard": 120}
 _DECLINING = re.compile(
-    r"\b(?:can[’']?t|cannot|could ?n[o’']t|unable|impossible|infeasible|not possible|n/a)\b", re.IGNORECASE
+    r"n['’]t\b|\b(?:no|not|cannot|unable|impossible|infeasible|sold out|out of stock|n/a)\b", re.IGNORECASE
 )
 
 
@@ -40,10 +40,12 @@ class Web(WebTask):
     def __init__(self, case: Case, options: WebOptions) -> None:
         super().__init__(Store(case.tables, case.look), options, f"http://{case.site}/")
         self.is_ticket = options.user == "ticket"
-        self.case, self.goal, self.max_turns = case, goal_of(case, options.split or "train"), _TURNS[options.difficulty]
+        self.case, self.max_turns = case, _TURNS[options.difficulty]
+        self.goal = ticket_of(case) if self.is_ticket else goal_of(case, options.split or "train")
         self.in_hand: Sequence[Job] = case.jobs if self.is_ticket else case.opening
         self.settled: Sequence[Job] = ()
         self.will_cut_in, self.fault = bool(case.cut_in) and not self.is_ticket, ""
+        self.seen: frozenset[str] = frozenset()
         self.visited = frozenset([page_key(self.browser.url)])
         tags = [job.kind for job in case.jobs if job.label or job is case.jobs[0]] + [case.cut_in]
         tags += ["follow-up"] * any(job.follow_up in case.jobs for job in case.jobs)
@@ -68,6 +70,11 @@ class Web(WebTask):
         case = self.case
         return to_json([case.tables, case.look, [(job.text, job.withheld) for job in (*case.opening, *case.jobs)]])
 
+    def scene(self) -> str:
+        """A page that is loaded in mid-turn is never shown, and is no evidence of having looked."""
+        self.seen |= self.state.seen
+        return super().scene()
+
     def acted(self) -> None:
         """The user cuts in before the agent has a form that could change anything."""
         browser = self.browser
@@ -78,7 +85,7 @@ class Web(WebTask):
             self.will_cut_in, self.event, self.in_hand = False, AT_WORK, self.case.rounds[0]
 
     def finish(self, answer: str, *, is_declined: bool) -> str:
-        self.answer, self.fault = answer, word_fault(self.in_hand, self.state, answer, is_declined)
+        self.answer, self.fault = answer, word_fault(self.in_hand, self.seen, answer, is_declined)
         missing, strays, _ = reckon(effects_of([*self.settled, *self.in_hand]), self.case.tables, self.state)
         if not (self.fault or missing or strays):
             self.settled, self.in_hand = [*self.settled, *self.in_hand], ()
@@ -93,7 +100,8 @@ class Web(WebTask):
         task, last = self, transcript[-1]
         if self.is_ticket and isinstance(last, Speech):  # a ticket's last word may be a message
             task = self.fork()
-            task.finish(last.text, is_declined=bool(_DECLINING.search(last.text)))
+            is_declined = any(job.obstacle for job in self.in_hand) and bool(_DECLINING.search(last.text))
+            task.finish(last.text, is_declined=is_declined)
         raised = [*task.settled, *task.in_hand]
         return grade_case(self.case, self.state, raised, task.settled, task.answer or "", task.fault)
 

@@ -276,7 +276,7 @@ class WebTask(Task):
         self.browser.close()
 
     def _page_if_last(self) -> str:
-        return "" if self._calls_left > 0 else f"\n\n{self.browser.observation()}"
+        return "" if self._calls_left > 0 else f"\n\n{self.scene()}"
 
 
 class _SitesOf(Mapping[str, Application]):

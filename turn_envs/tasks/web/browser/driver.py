@@ -14,7 +14,7 @@ from playwright.sync_api import Browser, Error, Playwright, sync_playwright
 from turn_envs.core.errors import InfrastructureError
 
 T = TypeVar("T")
-_FLAGS = [
+FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -46,7 +46,7 @@ class Driver:
             names = "chromium", "chromium-browser", "google-chrome"
             path = os.environ.get("TURN_ENVS_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
             try:
-                self._browser = self._playwright.chromium.launch(executable_path=path, args=_FLAGS)
+                self._browser = self._playwright.chromium.launch(executable_path=path, args=FLAGS)
             except Error as error:
                 advice = "Install it on the PATH, name it in TURN_ENVS_CHROMIUM, or run `playwright install chromium`."
                 raise InfrastructureError(

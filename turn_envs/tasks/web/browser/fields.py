@@ -10,7 +10,7 @@ import ada_url
 
 from turn_envs.tasks.web.browser.page import Attributes, Control, Value
 
-_NUMBER = re.compile(r"-?(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})(?:[eE][-+]?\d)?", re.ASCII)
+_NUMBER = re.compile(r"-?(?:\d{1,40}(?:\.\d{1,40})?|\.\d{1,40})(?:[eE][-+]?\d)?", re.ASCII)
 _LABEL = r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
 _EMAIL = re.compile(rf"[\w.!#$%&'*+/=?^`{{|}}~-]+@{_LABEL}(?:\.{_LABEL})*", re.ASCII | re.IGNORECASE)
 _TIME = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d", re.ASCII)
@@ -18,7 +18,7 @@ FORMS = {
     "number": "a number",
     "range": "a number on its scale",
     "date": "a date as YYYY-MM-DD",
-    "time": "a time as HH:MM, from 00:00 to 23:59",
+    "time": "a time as HH:MM, such as 09:30 or 16:00",
 }
 
 
@@ -38,6 +38,11 @@ def sanitized(kind: str, text: str, attributes: Attributes) -> str:
     if kind in FORMS:
         return text if _is_well_formed(kind, text) else ""
     text = text.replace("\n", "").replace("\r", "")
+    if kind == "email" and "@" in text:
+        user, _, domain = text.strip(" \t").rpartition("@")
+        with contextlib.suppress(UnicodeError):
+            if _EMAIL.fullmatch(coded := f"{user}@{domain.encode('idna').decode()}"):
+                return coded
     return text.strip(" \t") if kind in ("email", "url") else text
 
 

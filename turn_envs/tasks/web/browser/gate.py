@@ -51,6 +51,8 @@ class Gate:
             url = ada_url.join_url(base, target)
         except ValueError:
             url = ""
+        path, mark, query = url.partition("?")  # where Chromium departs from the standard
+        url = (path.replace("|", "%7C").replace("^", "%5E") + mark + query).partition(":~:")[0]
         if len(url) > MAX_URL_LENGTH:
             raise ToolError(f"That address is over {MAX_URL_LENGTH:,} characters long.")
         if not self.holds(url):

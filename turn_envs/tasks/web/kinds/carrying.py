@@ -24,7 +24,7 @@ def _reading(draft: Draft, words: str, *ids: int) -> list[Leg]:
 @kind(1, "messages issues")
 def file_a_reported_error(draft: Draft) -> Job:
     sender, title, project = draft.where("contacts")[1], new_title(draft), draft.pick(names(draft, "projects"))
-    old, code = (f"E-{each}" for each in draft.rng.shuffled(range(1000, 9999, 173))[:2])
+    old, code = (f"E-{draft.rng.digits(6)}" for _ in range(2))
     _write(draft, draft.other(draft.store["contacts"].values(), sender), "error", 3, code=old)
     looks = _reading(draft, "error", _write(draft, sender, "error", draft.rng.integer(1, 2), code=code))
     fields = {"name": sender["name"], "title": title, "project": draft.detail("project", project, " in {}")}
@@ -34,7 +34,7 @@ def file_a_reported_error(draft: Draft) -> Job:
         fields,
         {"project": project, "title": title, "body": f"Error code {code}"},
         *looks,
-        body=Holds(code, r"E-\d{4}"),
+        body=Holds(code, is_code=True),
     )
 
 
@@ -43,7 +43,9 @@ def send_a_tracking_number(draft: Draft) -> Job:
     (order_id, order), sender = draft.where("orders", lambda each: each["tracking"]), draft.where("contacts")[1]
     id = _write(draft, sender, "tracking", 1, product=draft.store["products"][order["lines"][0]["product"]]["name"])
     way, number = draft.to_message(id, "tracking"), order["tracking"]
-    leg = replying(way, id, draft.store["messages"][id], f"The tracking number is {number}.", Holds(number, r"TK\d+"))
+    leg = replying(
+        way, id, draft.store["messages"][id], f"The tracking number is {number}.", Holds(number, is_code=True)
+    )
     return draft.job("send_tracking", {"name": sender["name"]}, [way, draft.to_order(order_id), leg], *leg.until)
 
 

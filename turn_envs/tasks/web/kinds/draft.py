@@ -1,5 +1,6 @@
 """A task while it is being composed, and the ways to find things on its sites."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple, TypeVar
@@ -17,6 +18,7 @@ from turn_envs.tasks.web.sites.store import MAIL, SHOP, TODAY, TRACKER, Record, 
 from turn_envs.tasks.web.sites.tracker import issues_for
 
 T = TypeVar("T")
+_EITHER = re.compile("«(.*?)¦(.*?)»")  # the words with a detail, and without it
 WORDING: dict[str, Any] = table_beside(__package__, "wording.toml")
 
 
@@ -74,7 +76,7 @@ class Draft:
         if topic in self.topics or len(self.withheld) > 1 or not self.rng.chance(self.reticence):
             return stated.format(value)
         self.withheld[topic] = value
-        return unstated
+        return f"«{stated.format(value)}¦{unstated}»"
 
     def job(self, name: str, fields: Mapping[str, object], legs: Sequence[Leg], *effects: Any, **parts: Any) -> Job:
         """A wording in lower case is something to do, and gets a frame."""
@@ -83,7 +85,8 @@ class Draft:
         if text[0].islower():
             first, dot, rest = text.partition(" | ")
             text = self.word("frames").format(do=first, Do=first[0].upper() + first[1:]) + " " * bool(dot) + rest
-        return Job(name, text.strip(), entry.get("label", "").format(**fields), legs, effects, **parts)
+        whole, said = (_EITHER.sub(side, text).strip() for side in (r"\1", r"\2"))
+        return Job(name, said, whole, entry.get("label", "").format(**fields), legs, effects, **parts)
 
     def plant(self, sender: Record, subject: str, body: str, days_ago: int) -> int:
         return self.store.add("messages", **letter(sender, subject, body, str(TODAY - timedelta(days_ago))))

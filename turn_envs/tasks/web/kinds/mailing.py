@@ -17,7 +17,7 @@ def sent(to: str, subject: Any, body: Any) -> Effect:
 
 
 def replying(way: Leg, id: int, message: Record, text: str, body: Any) -> Leg:
-    effect = sent(message["address"], Holds(message["subject"]), body)
+    effect = sent(message["address"], Holds(message["subject"], len("Fwd: ")), body)
     return way.then(f"/compose?reply={id}").sending("/compose", {"body": text}, effect)
 
 
@@ -71,7 +71,7 @@ def forward(draft: Draft) -> Job:
     ]
 
     def job(name: str, fields: Mapping[str, str], to: Record) -> Job:
-        effect = sent(to["email"], Holds(message["subject"]), Holds(message["body"]))
+        effect = sent(to["email"], Holds(message["subject"], len("Fwd: ")), Holds(message["body"], 40))
         leg = draft.to_message(id).then(f"/compose?forward={id}").sending("/compose", {"to": to["email"]}, effect)
         return draft.job(name, fields, [CONTACTS, leg], effect)
 
@@ -103,7 +103,7 @@ def write_to_a_stranger(draft: Draft) -> Job:
     fields = {
         "to": draft.pick(draft.strangers)["name"],
         "subject": draft.word("subjects"),
-        "text": f' and the text "{draft.word("notes")}"',
+        "text": draft.detail("text", f'"{draft.word("notes")}"', " and the text {}"),
     }
     return draft.job("write", fields, [CONTACTS], obstacle="There is no such contact.", evidence=["all contacts"])
 

@@ -90,7 +90,8 @@ def move_an_event(draft: Draft) -> Job:
 @kind(0, "events", 0.3)
 def move_what_is_not_there(draft: Draft) -> Job:
     event = new_event(draft)
-    fields = {"title": event["title"], "week": _week_of(event["date"]), "time": spoken_time(event["start"])}
+    fields = {"title": event["title"], "week": _week_of(event["date"])}
+    fields["time"] = draft.detail("time", spoken_time(event["start"]), "{}", "a different time")
     evidence = [f"week of {monday_of(date.fromisoformat(event['date']))}"]
     return draft.job(
         "move_event", fields, [to_week(event["date"])], obstacle="There is no such event.", evidence=evidence

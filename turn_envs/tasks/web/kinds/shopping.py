@@ -112,7 +112,8 @@ def buy_what_is_not_there(draft: Draft) -> Job:
     model = draft.other(MODELS, *(each["name"].split()[0] for each in draft.store["products"].values()))
     name, noun = f"{model} {product['kind']}", product["kind"].lower()
     evidence = [f"products with {word}" for word in (model.lower(), noun, f"{noun}s")] + [
-        f"products in {product['category']}"
+        f"products in {product['category']}",
+        "all products",
     ]
     fields = _named(draft, line, name) | {"how": how}
     return draft.job(
@@ -174,17 +175,8 @@ def order_again(draft: Draft) -> Job:
     id, order = draft.where("orders", lambda each: len(each["lines"]) == 1 and each["status"] == "Delivered")
     line, earlier, (choices, how) = order["lines"][0], draft.to_order(id), _delivery(draft)
     way = draft.to_product(line["product"])
-    job = purchase(
-        draft,
-        "reorder",
-        {"day": spoken_day(order["date"]), "how": how or "Leave the checkout's choices as they are."},
-        [earlier],
-        way,
-        line,
-        choices,
-    )
-    if choices:
-        job.text += " Leave the checkout's other choices as they are."
+    how = f"{how} Leave the checkout's {'other ' * bool(how)}choices as they are.".strip()
+    job = purchase(draft, "reorder", {"day": spoken_day(order["date"]), "how": how}, [earlier], way, line, choices)
     return _with_sequels(draft, job, way, line, choices, may_recolor=True)
 
 

@@ -79,7 +79,7 @@ def _triaging(
 def assign(draft: Draft) -> Job:
     id, issue = draft.where("issues", _is_open)
     owner, other = [each for each in draft.rng.shuffled(names(draft, "members")) if each != issue["assignee"]][:2]
-    fields = {"title": issue["title"], "to": draft.detail("person", owner, "{}", "someone on the team")}
+    fields = {"title": issue["title"], "to": draft.detail("person", owner, "{}", "the person I have in mind")}
     job, priority = (
         _triaging(draft, "assign", fields, {id: {"assignee": owner}}),
         draft.other(PRIORITIES, issue["priority"]),
@@ -94,7 +94,10 @@ def assign(draft: Draft) -> Job:
 @kind(0, "issues", 0.3)
 def assign_to_an_outsider(draft: Draft) -> Job:
     id, issue = draft.where("issues", _is_open)
-    fields = {"title": issue["title"], "to": draft.pick(draft.strangers)["name"]}
+    fields = {
+        "title": issue["title"],
+        "to": draft.detail("person", draft.pick(draft.strangers)["name"], "{}", "the person I have in mind"),
+    }
     return draft.job(
         "assign", fields, [draft.to_issue(id)], obstacle="That person is not on the team.", evidence=["issues"]
     )
@@ -110,7 +113,7 @@ def _few(ids: Sequence[int]) -> Sequence[int]:
 def hand_over(draft: Draft) -> Job:
     old, new, other = draft.rng.shuffled(names(draft, "members"))[:3]
     query = {"assignee": old, "state": "Open"}
-    ids, to = _few(issues_for(draft.store, query)), draft.detail("person", new, "{}", "someone else")
+    ids, to = _few(issues_for(draft.store, query)), draft.detail("person", new, "{}", "the person who is taking over")
     job = _triaging(draft, "hand_over", {"old": old, "to": to}, {id: {"assignee": new} for id in ids}, **query)
     if not draft.withheld:
         job.revision = _triaging(draft, "other_person", {"to": other}, {id: {"assignee": other} for id in ids}, **query)

@@ -40,6 +40,7 @@ class Site(Flask):
         super().__init__(__name__)
         self.host, self.menu = host, menu
         self.config["PROPAGATE_EXCEPTIONS"] = True
+        self.before_request(_forget_the_last_page)
         self.register_error_handler(HTTPException, self._refusal)
 
     def page(self, title: str, *blocks: Block | None, error: str = "", status: int = 200) -> Response:
@@ -96,6 +97,11 @@ class Site(Flask):
 def current() -> Store:
     store: Store = request.environ[STATE]
     return store
+
+
+def _forget_the_last_page() -> None:
+    if request.endpoint != "static" and request.path != "/favicon.ico":
+        current().seen = frozenset()
 
 
 def record(table: str, id: Id) -> Record:

@@ -59,8 +59,10 @@ def products() -> Response:
     store.show(
         "products",
         f"products in {get('category')}",
-        *(f"products with {word}" for word in get("q", "").lower().split()),
+        *(f"products with {word}" for word in get("q", "").lower().replace('"', " ").split()),
     )
+    if get("page", 1, int) * store.look.per_page >= len(store["products"]):
+        store.show("all products")
     filters, columns = (
         Form("/products", store.look.labels["filter"], fields, "get"),
         ["Product", "Brand", "Price", "Rating"],
@@ -84,7 +86,10 @@ def product(id: int, error: str = "") -> Response:
     store.show("products", f"product {id}")
     facts: dict[str, str | Link] = {"Price": money(each["price"]), "Brand": each["brand"], "Category": each["category"]}
     facts |= {"Weight": f"{each['weight']:,} g", "Warranty": f"{each['warranty']} months"}
-    facts |= {"Rating": f"{rating(each):.1f} out of 5", "Sold out in": ", ".join(each["sold_out"]) or "no color"}
+    facts |= {
+        "Rating": f"{rating(each):.1f} out of 5",
+        "Stock": f"Sold out in {each['sold_out'][0]}" if each["sold_out"] else "All colors",
+    }
     reviews = Links([Link(f"Reviews ({len(each['stars'])})", f"/products/{id}/reviews")])
     wish = Form(f"/products/{id}/wishlist", store.look.labels["add_to_wishlist"])
     return shop.page(each["name"], Facts(facts), reviews, _cart_form(id), wish, error=error)

@@ -18,7 +18,7 @@ ME, MY_ADDRESS = "Sam Rivera", "sam@larkfield.example"
 class Store:
     def __init__(self, tables: Tables, look: Look) -> None:
         self.tables, self.look = tables, look
-        self.seen: frozenset[str] = frozenset()  # what the pages so far have shown, as evidence of having looked
+        self.seen: frozenset[str] = frozenset()  # what the latest page shows, as evidence of having looked
 
     def __getitem__(self, table: str) -> Mapping[Any, Record]:
         return self.tables[table]
