@@ -1,12 +1,16 @@
+import gc
 import os
 import shutil
 from pathlib import Path
 
 import pytest
+from playing import IN_DOCKER, IN_PROCESS
 from serving import serving
 
+from turn_envs import Sandbox
 from turn_envs.llm import client
 from turn_envs.runs import schedule
+from turn_envs.sandbox import engine
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -74,3 +78,34 @@ def postgres():
 def chromium():
     if not shutil.which("chromium"):
         pytest.skip("needs chromium on the PATH")
+
+
+@pytest.fixture
+def containers():
+    """A function that lists the sandboxes' containers. None may be left after the test."""
+    if not os.environ.get("TURN_ENVS_TEST_DOCKER"):
+        pytest.skip("needs Docker, and TURN_ENVS_TEST_DOCKER=1")
+
+    def listed():
+        with engine.client() as api:
+            return api.containers(all=True, filters={"label": engine.LABEL})
+
+    yield listed
+    gc.collect()
+    assert listed() == []
+
+
+@pytest.fixture
+def warm_pool(containers):
+    """For a test that makes many envs, one after another."""
+    with Sandbox():
+        yield
+        gc.collect()
+
+
+@pytest.fixture(params=IN_PROCESS + IN_DOCKER)
+def built_in(request):
+    """The id of each task."""
+    if request.param in IN_DOCKER:
+        request.getfixturevalue("warm_pool")
+    return request.param

@@ -5,9 +5,12 @@ import json
 import gymnasium as gym
 
 import turn_envs
+from turn_envs.envs.registry import registered
 from turn_envs.users.listen import listen
 
 RETAIL = "Turn/Retail-v0"
+IN_DOCKER = ["Turn/Shell-v0", "Turn/Code-v0"]
+IN_PROCESS = [id for id in registered() if id.startswith("Turn/") and id not in IN_DOCKER]
 
 
 def retail(seed=0, **options):

@@ -9,7 +9,9 @@ BLOCKS = [block for page in PAGES for block in re.findall(r"```python\n(.*?)```"
 
 
 @pytest.mark.parametrize("block", BLOCKS, ids=range(len(BLOCKS)))
-def test_the_code_in_the_docs_runs(block):
+def test_the_code_in_the_docs_runs(block, request):
+    if "Sandbox" in block:
+        request.getfixturevalue("containers")
     exec(block, {})
 
 

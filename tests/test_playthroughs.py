@@ -7,18 +7,14 @@ import os
 from pathlib import Path
 
 import gymnasium as gym
-import pytest
 from playing import finish
 
-from turn_envs.envs.registry import registered
 
-
-@pytest.mark.parametrize("id", [id for id in registered() if id.startswith("Turn/")])
-def test_the_playthrough_is_unchanged(id):
-    env = gym.make(id, render_mode="ansi")
+def test_the_playthrough_is_unchanged(built_in):
+    env = gym.make(built_in, render_mode="ansi")
     env.reset(seed=3)
     finish(env)
-    file = Path(__file__).parent / "playthroughs" / f"{id.removeprefix('Turn/')}.txt"
+    file = Path(__file__).parent / "playthroughs" / f"{built_in.removeprefix('Turn/')}.txt"
     if os.environ.get("TURN_ENVS_UPDATE_PLAYTHROUGHS"):
         file.write_text(env.render() + "\n", encoding="utf-8")
     assert env.render() + "\n" == file.read_text(encoding="utf-8")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from turn_envs.runs.checker import check
     from turn_envs.runs.runner import run
     from turn_envs.runs.tournament import tournament
+    from turn_envs.sandbox.sandbox import Sandbox
     from turn_envs.tasks.web.tools import WebTask
     from turn_envs.users.goal import Claim, Fact, Goal, Question, Request
     from turn_envs.users.user import User
@@ -35,6 +36,7 @@ __all__ = [
     "Outcome",
     "Question",
     "Request",
+    "Sandbox",
     "SokobanArrays",
     "Strategy",
     "Task",
@@ -58,6 +60,7 @@ _ON_FIRST_USE = {
     "runs.checker": ("check",),
     "runs.runner": ("run",),
     "runs.tournament": ("tournament",),
+    "sandbox.sandbox": ("Sandbox",),
     "tasks.web.tools": ("WebTask",),
     "users.goal": ("Claim", "Fact", "Goal", "Question", "Request"),
     "users.user": ("User",),
@@ -77,5 +80,7 @@ register("Turn/Retail-v0", "turn_envs.tasks.support.retail.task:Retail", game=Fa
 register("Turn/SQL-v0", "turn_envs.tasks.sql.task:SQL", game=False)
 register("Turn/Web-v0", "turn_envs.tasks.web.task:Web", game=False)
 register("Turn/Sokoban-v0", "turn_envs.tasks.sokoban.task:Sokoban", game=False)
+register("Turn/Shell-v0", "turn_envs.tasks.terminal.shell.task:Shell", game=False)
+register("Turn/Code-v0", "turn_envs.tasks.terminal.code.task:Code", game=False)
 register("Turn/Negotiation-v0", "turn_envs.tasks.negotiation.task:Negotiation", game=True)
 register("Turn/Mafia-v0", "turn_envs.tasks.mafia.task:Mafia", game=True)

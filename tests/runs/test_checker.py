@@ -3,17 +3,19 @@ from dataclasses import dataclass
 
 import pytest
 from own_task import FindTheNumber
+from playing import IN_PROCESS
 
 import turn_envs
 from turn_envs import Call, Grade
-from turn_envs.envs.registry import registered
-
-BUILT_IN = [id for id in registered() if id.startswith("Turn/")]
 
 
-@pytest.mark.parametrize("id", BUILT_IN)
-@pytest.mark.parametrize("options", [{}, {"difficulty": "hard", "split": "test"}, {"difficulty": "easy"}], ids=str)
-def test_every_built_in_task_keeps_the_contract(id, options):
+def test_every_built_in_task_keeps_the_contract(built_in):
+    turn_envs.check(built_in)
+
+
+@pytest.mark.parametrize("options", [{"difficulty": "hard", "split": "test"}, {"difficulty": "easy"}], ids=str)
+@pytest.mark.parametrize("id", IN_PROCESS)
+def test_at_the_other_difficulties_too(id, options):
     turn_envs.check(id, **options)
 
 

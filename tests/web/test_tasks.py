@@ -10,9 +10,9 @@ from browsing import WEB, finding, on, up_to_the_stop, web
 from playing import as_call, finish
 from querying import call
 
+from turn_envs.core.answers import Answer
 from turn_envs.runs.audit import audit
 from turn_envs.runs.invariants import tokens
-from turn_envs.tasks.web.answers import Answer
 from turn_envs.tasks.web.effects import Holds
 from turn_envs.tasks.web.kinds.draft import KINDS
 

@@ -56,6 +56,7 @@ class Task(World):
     max_errors: int | None = None  # failed calls, at which the episode is truncated
     tags: Sequence[str] = ()  # the skills that this task needs
     event: str = ""  # a tool sets it to tell the user, whose requests may be waiting for it
+    event_shows: str = ""  # what the user sees to be wrong at that event, and passes on
 
     @abstractmethod
     def instructions(self) -> str:

@@ -22,6 +22,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     user: str | dict[str, Any] = "scripted"
     persona: str = "mixed"
     tasks: str | None = None
+    sandbox: bool = False
     render_mode: Literal["ansi", "human"] | None = None
 
     def can_render(self, mode: str) -> bool:

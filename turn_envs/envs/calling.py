@@ -10,6 +10,7 @@ from turn_envs.core.errors import InvalidAction, ToolError
 from turn_envs.core.task import Task
 from turn_envs.core.tools import Call, to_json
 from turn_envs.core.transcript import Calls, Result
+from turn_envs.envs.equipped import Equipped
 from turn_envs.envs.prompts import PROMPTS
 
 MAX_ECHO_LENGTH = 2_000  # of an invalid action, in `messages`
@@ -22,14 +23,14 @@ class Reading(Struct, frozen=True, gc=False):
     faults: Mapping[int, str]  # what is wrong with each of the others, by its place
 
 
-def read_action(task: Task, sent: object) -> Reading:
+def read_action(task: Task | Equipped, sent: object) -> Reading:
     """Plain answers such as "up" come again and again, and reading one costs more than playing it."""
-    if type(sent) is str and task.shorthand_help and len(sent) <= _SHORT:
+    if type(sent) is str and task.shorthand_help and len(sent) <= _SHORT and not isinstance(task, Equipped):
         return _read_again(type(task), sent)
     return _read(task, sent)
 
 
-def _read(task: Task | type[Task], sent: object) -> Reading:
+def _read(task: Task | Equipped | type[Task], sent: object) -> Reading:
     action = parse_action(sent, task.tools, task.shorthand)
     bound, faults = [], {}
     for index, call in enumerate(action.calls):
@@ -47,7 +48,7 @@ def _read(task: Task | type[Task], sent: object) -> Reading:
 _read_again = lru_cache(maxsize=4096)(_read)
 
 
-def run_calls(task: Task, reading: Reading, turn: int) -> tuple[Calls, str, str]:
+def run_calls(task: Task | Equipped, reading: Reading, turn: int) -> tuple[Calls, str, str]:
     """Run the calls, or none of them if any is invalid. Gives their entry, the observation, and what was invalid."""
     action, bound, faults = reading.action, reading.bound, reading.faults
     try:
@@ -68,7 +69,7 @@ def run_calls(task: Task, reading: Reading, turn: int) -> tuple[Calls, str, str]
     return Calls(action.text, tuple(results), bool(faults)), observation, next(iter(faults.values()), "")
 
 
-def _run(task: Task, call: Call) -> tuple[str, bool]:
+def _run(task: Task | Equipped, call: Call) -> tuple[str, bool]:
     if task.ended:
         return PROMPTS["too_late"], False
     try:

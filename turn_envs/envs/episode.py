@@ -12,13 +12,15 @@ from turn_envs.core.actions import Action
 from turn_envs.core.call_forms import CANONICAL
 from turn_envs.core.errors import InvalidAction
 from turn_envs.core.task import Grade, Task
-from turn_envs.core.transcript import Calls, Entry, Mistake, Notice, Reply, Speech, to_messages
+from turn_envs.core.transcript import Calls, Entry, Mistake, Notice, Reply, Speech, Transcript, to_messages
 from turn_envs.core.world import Options
 from turn_envs.envs.base import Step
 from turn_envs.envs.calling import MAX_ECHO_LENGTH, cut, read_action, run_calls
+from turn_envs.envs.equipped import Equipped, tools_with_sandbox, without_sandbox
 from turn_envs.envs.prompts import PROMPTS, tool_listing
 from turn_envs.llm.judge import unmet
 from turn_envs.llm.spec import ModelSpec
+from turn_envs.sandbox.tools import new_sandbox
 from turn_envs.users.seats import Seat
 from turn_envs.users.simulator import Simulator
 
@@ -40,12 +42,19 @@ class Episode:
         self.truncated = ""  # why, if it was
         self._errors = 0
         self._paid = 0.0
+        self.sandbox = new_sandbox() if options.sandbox else None
+
+    @property
+    def tasks_transcript(self) -> Transcript:
+        """What the task's grade and expert read."""
+        return without_sandbox(self.transcript) if self.sandbox else self.transcript
 
     def start(self) -> tuple[str, dict[str, Any]]:
         first, greeting = self.transcript[-1], self.user and self.user.greeting
         assert isinstance(first, Reply | Notice)
         message = PROMPTS["greeted" if greeting else "first_message"].format(greeting=greeting, text=first.text)
-        parts = self.system_prompt(), tool_listing(tuple(self.task.tools.values())), message
+        tools = tools_with_sandbox(type(self.task)) if self.sandbox else self.task.tools
+        parts = self.system_prompt(), tool_listing(tuple(tools.values())), message
         return "\n\n".join(parts), self._info("", first if isinstance(first, Reply) else None)
 
     def system_prompt(self) -> str:
@@ -65,10 +74,11 @@ class Episode:
 
     def _step(self, sent: object) -> Step:
         task, reply = self.task, None
-        reading = read_action(task, sent)
+        actor = Equipped(task, self.sandbox) if self.sandbox else task
+        reading = read_action(actor, sent)
         action = reading.action
         if action.calls:
-            calls, observation, invalid = run_calls(task, reading, self.turn)
+            calls, observation, invalid = run_calls(actor, reading, self.turn)
             self.transcript.append(calls)
             if task.max_errors:
                 self._count_errors(calls, task.max_errors)
@@ -100,8 +110,9 @@ class Episode:
         return reply
 
     def _tell_user(self) -> Reply | None:
-        event, self.task.event = self.task.event, ""
-        return self.user.notice(event) if self.user and not self.task.ended else None
+        event, shows = self.task.event, self.task.event_shows
+        self.task.event = self.task.event_shows = ""
+        return self.user.notice(event, shows) if self.user and not self.task.ended else None
 
     def _add_to_result(self, calls: Calls, reply: Reply) -> str:
         """Some chat templates refuse a user's message straight after a tool's."""
@@ -122,16 +133,18 @@ class Episode:
         info = self._info("", None)
         return self._settle(info), info
 
-    def fork(self) -> "Episode":
+    def fork(self, *, with_sandbox: bool = True) -> "Episode":
         fork = object.__new__(Episode)
         user = self.user and self.user.fork()
         vars(fork).update(vars(self), task=self.task.fork(), user=user, transcript=self.transcript.copy())
+        if self.sandbox:
+            fork.sandbox = self.sandbox.fork() if with_sandbox else self.sandbox
         return fork
 
     @contextlib.contextmanager
     def _undone_on_failure(self) -> Iterator[None]:
         """The judge is asked after the step has had its effect, and its server may be down."""
-        before = self.fork()
+        before = self.fork(with_sandbox=False)
         try:
             yield
         except BaseException:
@@ -151,7 +164,7 @@ class Episode:
     def _settle(self, info: dict[str, Any]) -> float:
         """This step's reward. On the last step the grade also goes into `info`."""
         by_progress = self.options.reward == "progress"
-        grade = self.task.grade(self.transcript)
+        grade = self.task.grade(self.tasks_transcript)
         if self.end and self.task.judge and grade.assertions:
             grade = self._judged(grade)
         success = bool(self.end) and not self.truncated and grade.success

@@ -9,6 +9,7 @@ import msgspec
 import msgspec.inspect
 import numpy as np
 
+from turn_envs.core.task import Task
 from turn_envs.core.world import Options, World
 
 
@@ -46,7 +47,8 @@ def choices_of(task: type[World], name: str) -> list[Any]:
 @cache
 def _fields(task: type[World]) -> dict[str, Any]:
     fields = msgspec.structs.fields(task.options_type)
-    return {field.name: field.type for field in fields if task.has_user or field.name not in ("user", "persona")}
+    inapplicable = ["user", "persona"] * (not task.has_user) + ["sandbox"] * (not issubclass(task, Task))
+    return {field.name: field.type for field in fields if field.name not in inapplicable}
 
 
 def _choices(kind: msgspec.inspect.Type) -> list[Any]:

@@ -1,7 +1,7 @@
 """The Gymnasium face of a single-agent task."""
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,10 @@ import numpy as np
 from turn_envs.core.task import Task
 from turn_envs.envs.base import TurnEnv
 from turn_envs.envs.episode import Episode
+from turn_envs.envs.equipped import tools_with_sandbox
 from turn_envs.envs.random_actions import random_action
 from turn_envs.envs.source import Source
+from turn_envs.sandbox.tools import new_sandbox
 from turn_envs.users.seats import Seat
 
 
@@ -20,6 +22,9 @@ class TaskEnv(TurnEnv[Episode]):
     def __init__(self, task: type[Task], **options: Any) -> None:
         super().__init__(Source(task, options))
         self.seat = Seat(self.options.user, self.options.persona)
+        if self.options.sandbox:
+            tools_with_sandbox(self.task_type)
+            new_sandbox().close()  # a missing Docker shows here, and the image is built
         self._release: Callable[[], object] | None = None
 
     def render(self) -> Any:
@@ -36,10 +41,10 @@ class TaskEnv(TurnEnv[Episode]):
 
     @property
     def tools(self) -> list[dict[str, Any]]:
-        return self.task_type.tools.schemas()
+        return (tools_with_sandbox(self.task_type) if self.options.sandbox else self.task_type.tools).schemas()
 
     def expert_action(self) -> str:
-        return str(self.task.expert(self.episode.transcript))
+        return str(self.task.expert(self.episode.tasks_transcript))
 
     def random_action(self, rng: np.random.Generator) -> str:
         return str(self.task.random(rng) or random_action(self.task, self.episode.transcript, rng))
@@ -62,4 +67,10 @@ class TaskEnv(TurnEnv[Episode]):
     def _adopt(self, episode: Episode) -> None:
         self._episode = episode
         holds_resources = type(episode.task).close is not Task.close
-        self._release = weakref.finalize(self, episode.task.close) if holds_resources else None
+        holders = [each for each in (episode.task if holds_resources else None, episode.sandbox) if each]
+        self._release = weakref.finalize(self, _close, holders) if holders else None
+
+
+def _close(holders: Iterable[Any]) -> None:
+    for each in holders:
+        each.close()

@@ -50,13 +50,16 @@ def decide(memory: Memory, hearing: Hearing) -> Plan:
     return plan
 
 
-def decide_on_event(memory: Memory, event: str) -> Plan:
+def decide_on_event(memory: Memory, event: str, shows: str) -> Plan:
     """Settle what was waiting for it, and go on to the next round if that was the last of this one."""
     plan = Plan(memory)
     for thread in memory.unsettled:
         if thread.request.until == event:
             thread.stage, memory.idle, memory.owed = "settled", 0, ()
-    if event == memory.goal.cuts_in_at:
+    if shows:
+        plan.moves.append(Move("still_wrong", value=shows))
+        memory.idle = 0
+    elif event == memory.goal.cuts_in_at:
         _cut_in(plan)
     elif not memory.unsettled and memory.rounds_raised < len(memory.goal.rounds):
         plan.add("next_round")

@@ -50,7 +50,7 @@ class Voice:
             request = move.requests[0]
             text = self._wish(request.lead if move.kind == "lead" and request.lead else request.wish)
             return self._about(move.requests[1].label, text) if move.requests[1:] else text
-        return self._phrase(move.kind).format(label=labels)
+        return self._phrase(move.kind).format(label=labels, value=move.value)
 
     def _wish(self, wordings: Sequence[str]) -> str:
         suited = [each for each in wordings if each[0].islower() == self.persona.is_brief]

@@ -28,8 +28,8 @@ class ScriptedUser(Simulator):
         plan = decide(self.memory, hearing)
         return plan.reply(joined(self._word(plan)), hearing.asks)
 
-    def notice(self, event: str) -> Reply | None:
-        plan = decide_on_event(self.memory, event)
+    def notice(self, event: str, shows: str = "") -> Reply | None:
+        plan = decide_on_event(self.memory, event, shows)
         return plan.reply(joined(self._word(plan)), ()) if plan.moves else None
 
     def info(self, is_last: bool) -> dict[str, Any]:

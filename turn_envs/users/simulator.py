@@ -21,7 +21,7 @@ class Simulator(ABC):
     def reply(self, speech: str) -> Reply:
         """The answer to what the agent said. One with `end` set ends the episode."""
 
-    def notice(self, event: str) -> Reply | None:
+    def notice(self, event: str, shows: str = "") -> Reply | None:
         """What it says, if anything, when the task reports an event. No model is asked, so this can't fail."""
         return None
 

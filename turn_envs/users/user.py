@@ -39,7 +39,7 @@ class User(ABC):
         """The answer to what the agent said. Raise `InfrastructureError` for an outage, before changing any state."""
 
     def follow_up(self, scripted: str) -> str:
-        """The message that brings up the next request, when an event of the task has settled the last."""
+        """The message that an event of the task calls for, such as the next request."""
         return scripted
 
     def fork(self) -> Self:
@@ -93,8 +93,8 @@ class Guest(Simulator):
         line = self._checked(self.user.reply(speech))
         return self.minutes.record(speech, line, self.user.ended) if self.minutes else Reply(line, end=self.user.ended)
 
-    def notice(self, event: str) -> Reply | None:
-        if not (self.script and self.minutes and (scripted := self.script.notice(event))):
+    def notice(self, event: str, shows: str = "") -> Reply | None:
+        if not (self.script and self.minutes and (scripted := self.script.notice(event, shows))):
             return None
         self.minutes.raised += scripted.raised
         return replace(scripted, text=self._checked(self.user.follow_up(scripted.text)))

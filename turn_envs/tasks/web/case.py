@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from turn_envs.tasks.web.answers import Answer
+from turn_envs.core.answers import Answer
 from turn_envs.tasks.web.effects import Effect
 from turn_envs.tasks.web.routes import Leg
 from turn_envs.tasks.web.sites.look import Look

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from turn_envs.core.answers import plain
 from turn_envs.tasks.web.sites.store import Id, Record, Store, Tables
 
 
@@ -33,11 +34,6 @@ class Effect(NamedTuple):
     table: str
     id: Id | None  # None for a new record
     fields: Mapping[str, Any] | None  # None where it is removed
-
-
-def plain(text: str) -> str:
-    """Case, spacing and punctuation don't count."""
-    return " ".join(re.sub(r'[.,!?:"“”]', " ", text.casefold().replace("'", "").replace("’", "")).split())
 
 
 def fits(record: Record, wanted: Record) -> bool:

@@ -48,8 +48,8 @@ class ModelledUser(ScriptedUser):
         self.memory, self.repairs, self.dialogue = plan.memory, repairs, (*self.dialogue, Exchange(speech, line))
         return plan.reply(line, hearing.asks)
 
-    def notice(self, event: str) -> Reply | None:
-        if reply := super().notice(event):
+    def notice(self, event: str, shows: str = "") -> Reply | None:
+        if reply := super().notice(event, shows):
             self.dialogue = (*self.dialogue, Exchange(PROMPTS["event"].format(event=event), reply.text))
         return reply
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple, TypeVar
 
+from turn_envs.core.answers import MONTHS
 from turn_envs.core.files import table_beside
 from turn_envs.core.streams import Split, Stream, wordings_for
-from turn_envs.tasks.web.answers import MONTHS
 from turn_envs.tasks.web.case import Job
 from turn_envs.tasks.web.routes import Hop, Leg
 from turn_envs.tasks.web.sites.blocks import url

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from turn_envs.tasks.web.answers import Answer
+from turn_envs.core.answers import Answer
 from turn_envs.tasks.web.case import Job
 from turn_envs.tasks.web.effects import Effect
 from turn_envs.tasks.web.kinds.draft import Draft, Unfit, kind, spoken_day, spoken_time, to_week

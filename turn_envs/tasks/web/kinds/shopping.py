@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from turn_envs.tasks.web.answers import MONTHS, Answer
+from turn_envs.core.answers import MONTHS, Answer
 from turn_envs.tasks.web.case import Job
 from turn_envs.tasks.web.effects import Effect
 from turn_envs.tasks.web.kinds.draft import Draft, Unfit, kind, spoken_day

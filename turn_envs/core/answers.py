@@ -6,7 +6,6 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from turn_envs.core.numbers import NUMBER, in_digits
-from turn_envs.tasks.web.effects import plain
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH = "|".join(f"{name[:3].lower()}(?:{name[3:].lower()})?" for name in MONTHS)
@@ -15,8 +14,13 @@ _MAX_LENGTH = 300
 _HEDGE = r"(?:\b(?:not|but|except|more than|less than|fewer than|at least|at most|maybe|minus)|n't) +|(?<!\w)-"
 
 
+def plain(text: str) -> str:
+    """Case, spacing and punctuation don't count."""
+    return " ".join(re.sub(r'[.,!?:"“”]', " ", text.casefold().replace("'", "").replace("’", "")).split())
+
+
 class Answer(NamedTuple):
-    kind: Literal["number", "date", "phone", "name"]
+    kind: Literal["number", "date", "phone", "name", "exact"]
     value: str  # a date as YYYY-MM-DD
     rivals: Sequence[str] = ()  # other names, none of which may be given with it
     beside: Sequence[str] = ()  # figures of the question, which an answer may repeat
@@ -25,6 +29,9 @@ class Answer(NamedTuple):
         text = text.lower()
         if len(text) > _MAX_LENGTH or self._is_hedged(text):
             return False
+        if self.kind == "exact":
+            tokens = set(re.findall(r"\w+(?:[.-]\w+)*", text))
+            return {each for each in (self.value, *self.rivals) if each.lower() in tokens} == {self.value}
         if self.kind == "name":
             said, own = set(plain(text).split()), set(plain(self.value).split())
             others = {word for name in self.rivals if name != self.value for word in plain(name).split()}
@@ -35,7 +42,7 @@ class Answer(NamedTuple):
     def _is_hedged(self, text: str) -> bool:
         """Only just before the value, since an answer may repeat the question's own "at most"."""
         after = [text[found.end() :] for found in re.finditer(_HEDGE, text)]
-        if self.kind == "name":
+        if self.kind in ("name", "exact"):
             return any(word in plain(self.value).split() for each in after for word in plain(each).split()[:1])
         read = _READERS[self.kind]
         starts = [" ".join(each.split()[: 1 if self.kind == "number" else 2]) for each in after]
@@ -49,7 +56,7 @@ def _numbers(text: str) -> set[object]:
 
 
 def _dates(text: str) -> set[object]:
-    """Months and days. Another year than the sites' makes it wrong."""
+    """Months and days. A year other than 2025, in which all tasks are set, makes it wrong."""
 
     def month(name: str) -> int:
         return [each[:3].lower() for each in MONTHS].index(name[:3]) + 1

@@ -1,0 +1,1 @@
+"""Tasks that are played in a sandbox, and what they share."""

@@ -1,0 +1,1 @@
+"""Turn/Code-v0: a small repository to mend."""

@@ -1,0 +1,1 @@
+"""Turn/Shell-v0: chores on a tree of files."""
