@@ -38,13 +38,13 @@ def main():
 
         def reset():
             ours.reset()
-            assert ours.bash("ls -A; echo x > file").output == ""
+            assert ours.bash("echo *; echo x > file").output == "*\n"
 
         try:
             start_time, reset_time = timed(start, count=10), timed(reset, count=200)
             print(f"A start took {start_time * 1000:.0f} ms, and a reset with a command {reset_time * 1000:.1f} ms.")
             results.append(("A reset, times as fast as a start", start_time / reset_time, ">=", 20))
-            configs = {"network_mode": "none"}
+            configs = {"network_mode": "none", "command": "sleep 600"}
             with SandboxSession(
                 image=image, keep_template=True, skip_environment_setup=True, runtime_configs=configs
             ) as peer:

@@ -48,6 +48,8 @@ def serve(requests, report, names):
         if os.getpid() != me:
             os._exit(status)
         os.write(report, b"%d\\0\\0\\0\\0" % status)
+with open("/proc/self/oom_score_adj", "w") as file:
+    file.write("1000")
 requests, me = os.fdopen(os.dup(0)), os.getpid()
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.set_inheritable(201, False)
@@ -90,8 +92,8 @@ def reap() -> None:
 class Session:
     """A program that runs one piece of code after another, and reports on descriptor 201 when each is done."""
 
-    def __init__(self, command: list[str]) -> None:
-        self.command, self.pid = command, 0
+    def __init__(self, command: list[str], first_input: bytes = b"") -> None:
+        self.command, self.first_input, self.pid = command, first_input, 0
         self.exit_status: int | None = 0
         self.pipes: list[int] = []  # to its input, and from its output and its reports
         self.state = ""  # shell code that brings back the folder, the variables and the functions
@@ -111,13 +113,13 @@ class Session:
                 os.chdir(WORK)
                 for number in (signal.SIGPIPE, signal.SIGXFSZ):
                     signal.signal(number, signal.SIG_DFL)
-                os.execvp(
-                    "bash", ["bash", "-c", 'echo 1000 >/proc/self/oom_score_adj; exec "$@"', "bash", *self.command]
-                )
+                os.execvp(self.command[0], self.command)
             finally:
                 os._exit(127)
         for each in (their_input, their_output, their_reports):
             os.close(each)
+        with contextlib.suppress(BrokenPipeError):
+            os.write(to, self.first_input)
         for each in self.pipes:
             os.set_blocking(each, False)
         self.exit_status = None
@@ -267,7 +269,7 @@ def traces() -> list[object]:
     """What code could leave behind that a wipe doesn't reach."""
     found: list[object] = [os.getpriority(os.PRIO_PROCESS, 0), os.sched_getaffinity(0), os.sched_getscheduler(0)]
     found += [resource.getrlimit(number) for number in range(16)]
-    for path in ("sysvipc/shm", "sysvipc/msg", "sysvipc/sem", "net/tcp", "net/tcp6"):
+    for path in ("sysvipc/shm", "sysvipc/msg", "sysvipc/sem", "net/snmp"):  # the last counts any use of loopback
         with contextlib.suppress(OSError), open(f"/proc/{path}") as file:
             found.append(file.read())
     for folder in (*FOLDERS, "/dev/mqueue"):
@@ -351,6 +353,8 @@ def main() -> None:
         reply(message, data)
 
 
-shell, python = Session(["bash", "--norc", "--noprofile"]), Session([sys.executable, "-u", "-c", INTERPRETER])
+# Both offer themselves first when memory runs out.
+shell = Session(["bash", "--norc", "--noprofile"], b"echo 1000 >/proc/self/oom_score_adj\n")
+python = Session([sys.executable, "-u", "-c", INTERPRETER])
 FIRST_MODES, FIRST_TRACES = {folder: stat.S_IMODE(os.stat(folder).st_mode) for folder in FOLDERS}, traces()
 main()
