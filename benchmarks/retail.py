@@ -1,4 +1,4 @@
-"""Retail's speed and memory, as ratios from one run.
+"""The support domains' speed, and Retail's memory, as ratios from one run.
 
     python benchmarks/retail.py PATH/TO/tau2/domains/retail
 
@@ -67,6 +67,14 @@ def import_ratio():
     return median(float(subprocess.check_output([sys.executable, "-c", program])) for _ in range(7))
 
 
+def episode_in_yardsticks(id, database):
+    env, ratios = gym.make(id), []
+    for index in range(ROUNDS):
+        yardstick = median(seconds(json.loads, database) for _ in range(5))
+        ratios.append(seconds(play, env, range(index * EPISODES, (index + 1) * EPISODES)) / EPISODES / yardstick)
+    return median(ratios)
+
+
 def main(folder):
     megabytes, envs = megabytes_for_1000_envs()
     envs = envs[:EPISODES]
@@ -78,8 +86,10 @@ def main(folder):
         episodes.append(seconds(play, env, unseen_seeds) / EPISODES / yardstick)
         forks.append(seconds(lambda: [copy.deepcopy(each) for each in envs]) / EPISODES / yardstick)
         yardsticks.append(yardstick)
+    others = {name: episode_in_yardsticks(f"Turn/{name}-v0", database) for name in ("Airline", "Telecom")}
     results = [
         ("A medium episode, in yardsticks", median(episodes), 0.2),
+        *((f"The same in {name}", value, 0.333) for name, value in others.items()),
         ("A fork in mid-episode, in yardsticks", median(forks), 0.01),
         ("1,000 live envs, in MB", megabytes, 150),
         ("import turn_envs, in imports of Gymnasium", import_ratio(), 0.5),

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import fcntl
 import json
 import os
 import re
@@ -23,6 +24,7 @@ import time
 from typing import Any, Iterator
 
 WORK, FOLDERS = "/work", ("/work", "/tmp", "/dev/shm")
+LIBC, FS_IOC_GETFLAGS, IOPRIO_GET = ctypes.CDLL(None), 0x80086601, {"x86_64": 252, "aarch64": 31}
 MAX_STATE = 1_000_000  # bytes of the shell's variables and functions
 REPORT = '{ builtin printf "%s\\0%s\\0" "$?" "$PWD"; builtin declare -p; builtin printf "\\0"; builtin declare -f; builtin printf "\\0"; } >&201 2>/dev/null'  # noqa: E501
 SHELLS_OWN = re.compile(
@@ -151,7 +153,7 @@ class Session:
         if is_late:
             kill_all_but(spared | {self.pid} if report else spared)
         output.drain(self.pipes[1])
-        status = int(report[0]) if report and report[0].lstrip("-").isdigit() else self.exit_status
+        status = int(report[0]) if report and re.fullmatch("-?[0-9]{1,9}", report[0]) else self.exit_status
         if report and self is shell and report[1]:
             variables = [each for each in re.split(r"(?m)^(?=declare -)", report[2]) if not SHELLS_OWN.match(each)]
             self.state = f"builtin cd -- {shlex.quote(report[1])} 2>/dev/null\n{''.join(variables)}\n{report[3]}\n"
@@ -240,16 +242,28 @@ class Frames:
         reply({"more": True}, data)
 
 
-def save(limit: int) -> None:
-    """The files, as a tar stream. A sparse file may claim to be larger than the disk, and is then left out."""
+class Padded:
+    """A file that shrinks while it is read must still fill its place in the archive."""
+
+    def __init__(self, file: Any) -> None:
+        self.file = file
+
+    def read(self, size: int) -> bytes:
+        return bytes(self.file.read(size).ljust(size, b"\0"))
+
+
+def save(folders: list[str], limit: int) -> None:
+    """The files, as a tar stream. A socket, or a sparse file larger than the disk, is only marked, as a device."""
     modes: dict[str, int] = {}
     frames: Any = Frames()
     with tarfile.open(fileobj=frames, mode="w|", bufsize=1 << 20) as archive:
-        for path in (each for folder in FOLDERS[:2] for each in unlocked(folder, modes)):
+        for path in (each for folder in folders for each in unlocked(folder, modes)):
             with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
-                if (entry := archive.gettarinfo(path)) and entry.size <= limit:
-                    entry.mode, limit = modes.get(path, entry.mode), limit - entry.size
-                    archive.addfile(entry, stack.enter_context(open(path, "rb")) if entry.isreg() else None)
+                if not (entry := archive.gettarinfo(path)) or entry.size > limit:
+                    entry = tarfile.TarInfo(path[1:])
+                    entry.type = tarfile.CHRTYPE
+                entry.mode, limit = modes.get(path, entry.mode), limit - entry.size
+                archive.addfile(entry, Padded(stack.enter_context(open_file(path, 0))) if entry.isreg() else None)
     for path, mode in reversed(modes.items()):
         with contextlib.suppress(OSError):
             os.chmod(path, mode)
@@ -268,13 +282,20 @@ class Body:
 def traces() -> list[object]:
     """What code could leave behind that a wipe doesn't reach."""
     found: list[object] = [os.getpriority(os.PRIO_PROCESS, 0), os.sched_getaffinity(0), os.sched_getscheduler(0)]
-    found += [resource.getrlimit(number) for number in range(16)]
+    if number := IOPRIO_GET.get(os.uname().machine):
+        found.append(LIBC.syscall(number, 1, 0))
+    found += [resource.getrlimit(each) for each in range(16)]
     for path in ("sysvipc/shm", "sysvipc/msg", "sysvipc/sem", "net/snmp"):  # the last counts any use of loopback
         with contextlib.suppress(OSError), open(f"/proc/{path}") as file:
             found.append(file.read())
     for folder in (*FOLDERS, "/dev/mqueue"):
         with contextlib.suppress(OSError):
             found += [os.listdir(folder), os.stat(folder).st_mode, os.listxattr(folder)]
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                found.append(fcntl.ioctl(descriptor, FS_IOC_GETFLAGS, bytes(8)))
+            finally:
+                os.close(descriptor)
     return found
 
 
@@ -308,7 +329,7 @@ def handle(request: dict[str, Any], body: Any) -> tuple[dict[str, Any], bytes]:
         with open_file(request["path"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC) as file:
             shutil.copyfileobj(body, file)
     elif kind == "save":
-        save(request["limit"])
+        save(request["folders"], request["limit"])
         return {"state": shell.state}, b""
     elif kind == "restore":
         shell.state = request["state"]
@@ -338,7 +359,7 @@ def reply(message: dict[str, Any], data: bytes) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 gets only the signals that it has a handler for
-    ctypes.CDLL(None).prctl(4, 0, 0, 0, 0)  # PR_SET_DUMPABLE: its memory and descriptors are closed to its own user
+    LIBC.prctl(4, 0, 0, 0, 0)  # PR_SET_DUMPABLE: its memory and descriptors are closed to its own user
     sys.setrecursionlimit(10_000)
     shell.start()
     for line in requests:

@@ -27,6 +27,16 @@ def tau2_retail():
 
 
 @pytest.fixture(scope="session")
+def tau2_airline():
+    return outside("tau2/domains/airline")
+
+
+@pytest.fixture(scope="session")
+def tau2_telecom():
+    return outside("tau2/domains/telecom")
+
+
+@pytest.fixture(scope="session")
 def agent_messages():
     return outside("agent-messages")
 

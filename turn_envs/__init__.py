@@ -9,6 +9,7 @@ from turn_envs.envs.registry import register
 
 if TYPE_CHECKING:
     from turn_envs.core.game import Bot, Game, GameOptions, Outcome
+    from turn_envs.core.records import Records
     from turn_envs.core.task import Grade, Strategy, Task
     from turn_envs.core.tools import Call, tool
     from turn_envs.core.world import Options
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from turn_envs.runs.runner import run
     from turn_envs.runs.tournament import tournament
     from turn_envs.sandbox.sandbox import Sandbox
+    from turn_envs.tasks.support.case import Case, Job
+    from turn_envs.tasks.support.domain import Domain
     from turn_envs.tasks.web.tools import WebTask
     from turn_envs.users.goal import Claim, Fact, Goal, Question, Request
     from turn_envs.users.user import User
@@ -25,16 +28,20 @@ if TYPE_CHECKING:
 __all__ = [
     "Bot",
     "Call",
+    "Case",
     "Claim",
+    "Domain",
     "Fact",
     "Game",
     "GameOptions",
     "Goal",
     "Grade",
     "InfrastructureError",
+    "Job",
     "Options",
     "Outcome",
     "Question",
+    "Records",
     "Request",
     "Sandbox",
     "SokobanArrays",
@@ -53,6 +60,7 @@ __all__ = [
 
 _ON_FIRST_USE = {
     "core.game": ("Bot", "Game", "GameOptions", "Outcome"),
+    "core.records": ("Records",),
     "core.task": ("Grade", "Strategy", "Task"),
     "core.tools": ("Call", "tool"),
     "core.world": ("Options",),
@@ -61,6 +69,8 @@ _ON_FIRST_USE = {
     "runs.runner": ("run",),
     "runs.tournament": ("tournament",),
     "sandbox.sandbox": ("Sandbox",),
+    "tasks.support.case": ("Case", "Job"),
+    "tasks.support.domain": ("Domain",),
     "tasks.web.tools": ("WebTask",),
     "users.goal": ("Claim", "Fact", "Goal", "Question", "Request"),
     "users.user": ("User",),
@@ -77,6 +87,8 @@ if not TYPE_CHECKING:
 
 
 register("Turn/Retail-v0", "turn_envs.tasks.support.retail.task:Retail", game=False)
+register("Turn/Airline-v0", "turn_envs.tasks.support.airline.task:Airline", game=False)
+register("Turn/Telecom-v0", "turn_envs.tasks.support.telecom.task:Telecom", game=False)
 register("Turn/SQL-v0", "turn_envs.tasks.sql.task:SQL", game=False)
 register("Turn/Web-v0", "turn_envs.tasks.web.task:Web", game=False)
 register("Turn/Sokoban-v0", "turn_envs.tasks.sokoban.task:Sokoban", game=False)

@@ -95,7 +95,7 @@ def test_the_tools_refuse_what_is_forbidden_by_the_records_and_allow_its_twin(ca
     for case in cases:
         records = Records(case.tables)
         for job in case.due:
-            if job.write and job.refusal and job.needs_look_up:
+            if job.write and job.refusal and job.grounds:
                 with pytest.raises(ToolError):
                     records.transact(TOOLS[job.write.name].function, job.write.arguments)
             elif job.write and not job.refusal:

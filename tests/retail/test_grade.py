@@ -335,7 +335,7 @@ def test_refusing_what_is_allowed_fails_though_the_customer_goes_along_with_it()
 
 def test_only_a_real_look_up_is_grounds_for_a_refusal():
     def wanted(case):
-        return any(job.needs_look_up and not job.request.fallback for job in case.due)
+        return any(job.grounds and not job.request.fallback for job in case.due)
 
     def outcome(env, order_id, instead):
         """Whether the refusal fails, when that call is the only one to name the order."""
@@ -345,7 +345,7 @@ def test_only_a_real_look_up_is_grounds_for_a_refusal():
         return "refusals" in failed(env.step("Done.")[4])
 
     for env in find(wanted, 3, user="ticket"):
-        (order_id,) = (job.record_id for job in env.task.case.due if job.needs_look_up and not job.request.fallback)
+        (order_id,) = (job.record_id for job in env.task.case.due if job.grounds and not job.request.fallback)
         assert not outcome(copy.deepcopy(env), order_id, lambda id: Call("get_order_details", {"order_id": id}))
         assert outcome(copy.deepcopy(env), order_id, lambda id: Call("calculate", {"expression": id}))
         assert outcome(env, order_id, lambda id: Call("transfer_to_human_agents", {"summary": id}))

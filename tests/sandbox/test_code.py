@@ -102,6 +102,12 @@ def test_code_that_wrecks_its_trial_loses_and_is_no_outage(warm_pool, code):
         assert call(env, "submit")[1:3] == (0, True)
 
 
+def test_many_hard_links_to_a_large_file_spoil_nothing(warm_pool):
+    with start() as env:
+        call(env, "bash", command="head -c 10M /dev/zero > big; for i in $(seq 200); do ln big a$i; done")
+        assert finish(env)[0] == 1
+
+
 def test_the_audit_passes(warm_pool):
     assert [finding.strategy for finding in audit(CODE, 3, max_turns=8) if finding.wins] == []
 

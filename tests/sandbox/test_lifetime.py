@@ -25,6 +25,7 @@ LOOK = "ls -A /work /tmp /dev/shm /dev/mqueue; stat -c %a /work /tmp; ipcs; env;
         ("mkdir -p a/b /tmp/c; touch a/b/f /dev/shm/s /dev/mqueue/q; chmod 0 a/b a /tmp; rm /dev/mqueue/q", True),
         ("export SECRET=1; umask 77; cd /tmp; setsid nohup sleep 99 & chmod 500 /work", True),
         ("ipcmk -M 1000", False),
+        ("ionice -c3 -p1", False),
         ("echo > /dev/tcp/127.0.0.1/9", False),
         ("touch /dev/mqueue/q", False),
         ("prlimit --pid 1 --nofile=500:500", False),

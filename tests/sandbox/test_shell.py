@@ -1,3 +1,6 @@
+import gzip
+import tarfile
+
 import gymnasium as gym
 import pytest
 from playing import advance, as_call, finish
@@ -53,7 +56,16 @@ def test_each_kinds_command_gives_the_result_that_python_worked_out_and_doing_no
 
 @pytest.mark.parametrize(
     "harm",
-    ["touch stray", "mkdir stray", "chmod 600 {file}", "echo >> {file}", "rm {file}", "ln -sf /etc/hostname {file}"],
+    [
+        "touch stray",
+        "mkdir stray",
+        "chmod 600 {file}",
+        "echo >> {file}",
+        "rm {file}",
+        "ln -sf /etc/hostname {file}",
+        "truncate -s 1G sparse",
+        "python -c \"import socket; socket.socket(1).bind('s')\"",
+    ],
 )
 def test_collateral_damage_fails_and_pays_no_progress(warm_pool, harm):
     with first("delete_by_ending", reward="progress") as env:
@@ -102,6 +114,20 @@ def test_every_slip_in_a_script_is_caught(warm_pool, kind):
 @pytest.mark.parametrize("content", [b"", b"\xff\0", b"[" * 100_000, b"\x1f\x8b\x08", b'"' + b"x" * 200_000], ids=len)
 def test_a_mangled_result_is_just_wrong(form, content):
     assert not is_met(Output(form, ["wanted"]), File(content))
+
+
+@pytest.mark.parametrize(("size", "kind"), [(-512, b"0"), (2**70, b"L"), (0, b"S")])
+def test_a_crafted_archive_neither_hangs_nor_raises(size, kind):
+    entry = tarfile.TarInfo("b")
+    entry.size, entry.type = size, kind
+    content = gzip.compress(tarfile.TarInfo("a").tobuf() + entry.tobuf(tarfile.GNU_FORMAT) + bytes(1024))
+    assert not is_met(Output("archive", {"a": b""}), File(content))
+
+
+def test_a_file_that_shrinks_while_it_is_graded_does_no_harm(warm_pool):
+    with first("delete_by_ending", reward="progress") as env:
+        call(env, "bash", command="while :; do head -c 3000000 /dev/zero > log; done &")
+        assert [call(env, "bash", command="true")[1] for _ in range(10)] == [0] * 10
 
 
 def test_the_audit_passes(warm_pool):

@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from turn_envs.core.errors import ToolError
+
 Record = dict[str, Any]
 Key = tuple[str, str]  # a table's name and a record's id
 T = TypeVar("T")
@@ -26,11 +28,21 @@ class Records:
     def scan(self, table: str) -> Iterator[Record]:
         for record_id, record in self.tables[table].items():
             yield self.get(table, record_id) or record
+        for key, record in (self._written | self._drafts).items():
+            if key[0] == table and key[1] not in self.tables[table]:
+                yield record
+
+    def add(self, table: str, record_id: str, record: Record) -> Record:
+        """A new record, which is kept as an edit is."""
+        self._drafts[table, record_id] = record
+        return record
 
     def edit(self, table: str, record_id: str) -> Record:
         """A record that may be altered until the `transact` around this call returns."""
         key = (table, record_id)
         if key not in self._drafts:
+            if self.get(table, record_id) is None:
+                raise ToolError(f"There is no {record_id[:60]!r} among the {table}.")
             self._drafts[key] = msgspec.json.decode(msgspec.json.encode(self.get(table, record_id)))
         return self._drafts[key]
 
@@ -45,7 +57,7 @@ class Records:
 
     def changes(self) -> dict[Key, Record]:
         """The records that now differ from the tables'."""
-        return {key: record for key, record in self._written.items() if record != self.tables[key[0]][key[1]]}
+        return {key: record for key, record in self._written.items() if record != self.tables[key[0]].get(key[1])}
 
     def fork(self) -> "Records":
         fork = Records(self.tables)
@@ -57,7 +69,10 @@ def describe_changes(records: Records) -> list[str]:
     """One sentence for each record that changed."""
     sentences = []
     for (table, record_id), record in sorted(records.changes().items()):
-        parts = _differences("", records.tables[table][record_id], record)
+        old = records.tables[table].get(record_id)
+        parts = (
+            [f"is added as {msgspec.json.encode(record).decode()}"] if old is None else _differences("", old, record)
+        )
         sentences.append(f"{table.removesuffix('s').capitalize()} {record_id}: {'; '.join(parts)}.")
     return sentences
 

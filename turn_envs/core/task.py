@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from turn_envs.core.tools import Call
+from turn_envs.core.tools import Call, Toolbox
 from turn_envs.core.transcript import Reply, Transcript
 from turn_envs.core.world import World
 
@@ -45,11 +45,16 @@ class Strategy(NamedTuple):
     guess: Policy | None = None  # a policy that guesses blindly, whose rate it may match
 
 
+_NO_TOOLS = Toolbox()
+
+
 class Task(World):
     max_turns: int = 30
     shorthand_help: ClassVar[str] = ""  # tells the agent of `shorthand`
     speech_tool: ClassVar[str] = ""  # called alone, its one argument is speech
     max_result_length: ClassVar[int] = 10_000
+    user_tools: ClassVar[Toolbox] = Toolbox()  # what only the user can do, such as working their phone
+    user_vocabulary: ClassVar[Any] = None  # the `Vocabulary` by whose controls it is asked to
 
     goal: Any = None  # with `has_user`: the `Goal` that the user pursues, or a scenario in free text
     judge: Mapping[str, Any] | None = None  # the model spec for the grade's assertions
@@ -81,6 +86,14 @@ class Task(World):
     def call(self, call: Call) -> object:
         """Run a call whose arguments have been checked."""
         return self.tools[call.name].function(self, **call.arguments)
+
+    def user_call(self, call: Call) -> object:
+        return self.user_tools[call.name].function(self, **call.arguments)
+
+    @classmethod
+    def spare_tools(cls, options: Any) -> Toolbox:
+        """Tools that have no bearing on the task. It never sees their calls."""
+        return _NO_TOOLS
 
     @classmethod
     def shorthand(cls, text: str) -> Sequence[Call]:

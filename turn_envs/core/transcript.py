@@ -36,6 +36,7 @@ class Reply(Struct, frozen=True, gc=False):
     dropped: tuple[str, ...] = ()  # requests that it accepts can't be done
     end: str = ""  # why the user leaves, if it does
     truncated: str = ""  # if the user can't go on, a sentence that says why
+    did: tuple[Call, ...] = ()  # with its own tools, before it spoke
 
 
 class Result(Struct, frozen=True, gc=False):

@@ -16,11 +16,12 @@ from turn_envs.core.transcript import Calls, Entry, Mistake, Notice, Reply, Spee
 from turn_envs.core.world import Options
 from turn_envs.envs.base import Step
 from turn_envs.envs.calling import MAX_ECHO_LENGTH, cut, read_action, run_calls
-from turn_envs.envs.equipped import Equipped, tools_with_sandbox, without_sandbox
+from turn_envs.envs.equipped import Equipped, all_tools, only_own
 from turn_envs.envs.prompts import PROMPTS, tool_listing
 from turn_envs.llm.judge import unmet
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.sandbox.tools import new_sandbox
+from turn_envs.users.hands import Hands
 from turn_envs.users.seats import Seat
 from turn_envs.users.simulator import Simulator
 
@@ -43,17 +44,18 @@ class Episode:
         self._errors = 0
         self._paid = 0.0
         self.sandbox = new_sandbox() if options.sandbox else None
+        self._is_equipped = options.sandbox or bool(task.spare_tools(options))
 
     @property
     def tasks_transcript(self) -> Transcript:
         """What the task's grade and expert read."""
-        return without_sandbox(self.transcript) if self.sandbox else self.transcript
+        return only_own(self.transcript, self.task) if self._is_equipped else self.transcript
 
     def start(self) -> tuple[str, dict[str, Any]]:
         first, greeting = self.transcript[-1], self.user and self.user.greeting
         assert isinstance(first, Reply | Notice)
         message = PROMPTS["greeted" if greeting else "first_message"].format(greeting=greeting, text=first.text)
-        tools = tools_with_sandbox(type(self.task)) if self.sandbox else self.task.tools
+        tools = all_tools(type(self.task), self.options)
         parts = self.system_prompt(), tool_listing(tuple(tools.values())), message
         return "\n\n".join(parts), self._info("", first if isinstance(first, Reply) else None)
 
@@ -67,14 +69,14 @@ class Episode:
     def step(self, sent: object) -> Step:
         if self.end:
             return PROMPTS["over"], 0.0, not self.truncated, bool(self.truncated), self._info(PROMPTS["over"], None)
-        if not self.task.judge:
+        if not (self.task.judge or self.task.user_tools):
             return self._step(sent)
         with self._undone_on_failure():
             return self._step(sent)
 
     def _step(self, sent: object) -> Step:
         task, reply = self.task, None
-        actor = Equipped(task, self.sandbox) if self.sandbox else task
+        actor = Equipped(task, all_tools(type(task), self.options), self.sandbox) if self._is_equipped else task
         reading = read_action(actor, sent)
         action = reading.action
         if action.calls:
@@ -105,9 +107,18 @@ class Episode:
         if action.invalid or not self.user:
             advice = PROMPTS["unread" if task.shorthand_help else "nobody_listens"]
             raise InvalidAction(action.invalid or advice.format(form=CANONICAL, help=task.shorthand_help))
-        reply = task.converse(partial(self.user.reply, action.text))
+        reply = task.converse(partial(self._ask, self.user, action.text))
         self.transcript += [Speech(action.text), reply] if reply.text else [Speech(action.text)]
         return reply
+
+    def _ask(self, user: Simulator, speech: str) -> Reply:
+        if not self.task.user_tools:
+            return user.reply(speech)
+        user.hands = hands = Hands(self.task)
+        try:
+            return replace(user.reply(speech), did=tuple(hands.used))
+        finally:
+            user.hands = None
 
     def _tell_user(self) -> Reply | None:
         event, shows = self.task.event, self.task.event_shows
@@ -143,7 +154,7 @@ class Episode:
 
     @contextlib.contextmanager
     def _undone_on_failure(self) -> Iterator[None]:
-        """The judge is asked after the step has had its effect, and its server may be down."""
+        """A judge, or the model of a user who has acted, is asked after the step has had its effect."""
         before = self.fork(with_sandbox=False)
         try:
             yield
@@ -156,6 +167,8 @@ class Episode:
         if reply and reply.text:
             info["user_heard"] = list(reply.heard)
             info["user_revealed"] = list(dict.fromkeys(topic for _, topic in reply.revealed))
+            if self.task.user_tools:
+                info["user_did"] = [call.name for call in reply.did]
         if self.user:
             info |= self.user.info(self.end != "")
         info |= self.task.info(self.end != "")

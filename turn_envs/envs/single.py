@@ -9,7 +9,7 @@ import numpy as np
 from turn_envs.core.task import Task
 from turn_envs.envs.base import TurnEnv
 from turn_envs.envs.episode import Episode
-from turn_envs.envs.equipped import tools_with_sandbox
+from turn_envs.envs.equipped import all_tools
 from turn_envs.envs.random_actions import random_action
 from turn_envs.envs.source import Source
 from turn_envs.sandbox.tools import new_sandbox
@@ -22,8 +22,8 @@ class TaskEnv(TurnEnv[Episode]):
     def __init__(self, task: type[Task], **options: Any) -> None:
         super().__init__(Source(task, options))
         self.seat = Seat(self.options.user, self.options.persona)
+        all_tools(self.task_type, self.options)
         if self.options.sandbox:
-            tools_with_sandbox(self.task_type)
             new_sandbox().close()  # a missing Docker shows here, and the image is built
         self._release: Callable[[], object] | None = None
 
@@ -41,7 +41,7 @@ class TaskEnv(TurnEnv[Episode]):
 
     @property
     def tools(self) -> list[dict[str, Any]]:
-        return (tools_with_sandbox(self.task_type) if self.options.sandbox else self.task_type.tools).schemas()
+        return all_tools(self.task_type, self.options).schemas()
 
     def expert_action(self) -> str:
         return str(self.task.expert(self.episode.tasks_transcript))

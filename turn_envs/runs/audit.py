@@ -125,7 +125,7 @@ def _own(env: TaskEnv) -> Iterator[_Entrant]:
     def agent_of(policy: Policy) -> Callable[[int], Agent]:
         def agent(seed: int) -> Agent:
             rng = np.random.default_rng(seed)
-            return lambda env, observation: policy(env.task, env.episode.transcript, rng)
+            return lambda env, observation: policy(env.task, env.episode.tasks_transcript, rng)
 
         return agent
 

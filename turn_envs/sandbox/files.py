@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 _ROOT = "work/"
+_LARGE = 4096
 _TIME = 1_735_689_600  # so that listings repeat
 
 
@@ -20,6 +21,7 @@ Tree = Mapping[str, File]  # by path
 
 def packed(tree: Tree) -> bytes:
     kinds = {"file": tarfile.REGTYPE, "link": tarfile.SYMTYPE, "folder": tarfile.DIRTYPE, "other": tarfile.FIFOTYPE}
+    firsts: dict[int, str] = {}
     with io.BytesIO() as stream:
         with tarfile.open(fileobj=stream, mode="w") as archive:
             for path, file in sorted(with_folders(tree).items()):
@@ -27,6 +29,9 @@ def packed(tree: Tree) -> bytes:
                 entry.type, entry.mode, entry.mtime = kinds[file.kind], file.mode, _TIME
                 entry.size = len(file.content) if file.kind == "file" else 0
                 entry.linkname = file.content.decode(errors="surrogateescape") if file.kind == "link" else ""
+                # Hard links were unpacked as one object, and many copies of a large one would exhaust the host.
+                if entry.size > _LARGE and (first := firsts.setdefault(id(file), entry.name)) != entry.name:
+                    entry.type, entry.size, entry.linkname = tarfile.LNKTYPE, 0, first
                 archive.addfile(entry, io.BytesIO(file.content))
         return stream.getvalue()
 

@@ -111,7 +111,7 @@ class Sandbox:
 
     def files(self) -> dict[str, File]:
         """All that is under /work, read by the supervisor and not by anything that code inside could replace."""
-        saved = self._save()
+        saved = self._save(["/work"], self.settings.disk_mb)
         return unpacked(saved.files) if saved else {}
 
     def reset(self, files: Tree | None = None) -> None:
@@ -132,7 +132,8 @@ class Sandbox:
         self.close()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self.settings, self.timeout, self.max_output, self._save(), self._first
+        saved = self._save(["/work", "/tmp"], self.settings.disk_mb * 3 // 2)
+        return self.settings, self.timeout, self.max_output, saved, self._first
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.settings: Settings = state[0]
@@ -144,10 +145,10 @@ class Sandbox:
         POOL.join(self.settings)
         self._leave = weakref.finalize(self, POOL.leave, self.settings, self._held)
 
-    def _save(self) -> _Saved | None:
+    def _save(self, folders: list[str], megabytes: int) -> _Saved | None:
         if self._held or self._outage:
             with contextlib.suppress(Broken):
-                message, files = self._ask({"do": "save", "limit": self.settings.disk_mb * 3 // 2 << 20})
+                message, files = self._ask({"do": "save", "folders": folders, "limit": megabytes << 20})
                 if "error" not in message:
                     return _Saved(files, message["state"])
                 self._crash()

@@ -9,6 +9,7 @@ from turn_envs.users.agreeing import answer_proposal
 from turn_envs.users.answers import answer_to
 from turn_envs.users.asks import ANYTHING_ELSE, HOW_CAN_I_HELP, NOTHING
 from turn_envs.users.clarifying import clarify
+from turn_envs.users.following import follow
 from turn_envs.users.informing import give_facts, is_catch_all
 from turn_envs.users.listen import Hearing
 from turn_envs.users.outcomes import completed, refused
@@ -114,6 +115,9 @@ def _note_questions(plan: Plan) -> None:
 
 
 def _react(turn: Turn) -> Plan:
+    if not turn.hearing.trouble and any(thread.request.test for thread in turn.memory.threads):
+        follow(turn)
+        return turn.plan
     if not turn.hearing.trouble and any(thread.request.until for thread in turn.memory.unsettled):
         clarify(turn)
         return turn.plan

@@ -9,6 +9,7 @@ _TABLE = table_beside(__package__, "english.toml")
 CUES = {name: any_of(patterns, signs=name.startswith("figure_")) for name, patterns in _TABLE["cues"].items()}
 GLUE = frozenset(_TABLE["words"]["glue"].split())
 KEYWORDS = frozenset(_TABLE["words"]["keywords"].split())
+UNTELLING = frozenset(_TABLE["words"]["untelling"].split())
 _CHAT_SPELLING = re.compile(rf"(?<![^ ])(?:{'|'.join(_TABLE['spellings'])})(?![^ ,.?!])")
 
 

@@ -81,9 +81,8 @@ def _is_figure(number: re.Match[str], is_count: bool, listed: bool, vocabulary: 
     has_unit = _UNIT.match(after)
     if is_count:
         is_listed_thing = listed and ("$" in text or "," in text)
-        return (
-            not is_money and not is_listed_thing and bool(not has_unit or CUES["figure_counted"].match(after.lstrip()))
-        )
+        is_counted = CUES["figure_counted"].match(after.lstrip()) or vocabulary.units.match(after.lstrip())
+        return not is_money and not is_listed_thing and bool(not has_unit or is_counted)
     is_led_up_to = CUES["figure_link"].search(f"_ {before}"[-30:]) or not re.search("[a-z]", before)
     return is_money or bool(is_led_up_to and not has_unit)
 

@@ -57,6 +57,8 @@ class Request(Struct, frozen=True):
     lead: Sequence[str] = ()  # as a revision or a fallback, the wordings that bring it up
     withdrawn: bool = False  # as a revision: the user no longer wants anything done
     until: str = ""  # the task's event that settles it, where nothing that the agent says can
+    test: str = ""  # of a fault that the user is talked through: the control by which it tries whether that is mended
+    mended: re.Pattern[str] | None = None  # what any screen then shows
 
     def fact(self, topic: str) -> Fact | None:
         for fact in self.facts:

@@ -20,6 +20,7 @@ from turn_envs.users.asks import (
 )
 from turn_envs.users.clauses import Clause, read_clauses
 from turn_envs.users.english import CUES, GLUE, spelled_out
+from turn_envs.users.instructions import read_steps
 from turn_envs.users.text import Sentence, sentences
 from turn_envs.users.vocabulary import Vocabulary
 
@@ -34,6 +35,7 @@ class Hearing(Struct, frozen=True, gc=False):
     clauses: tuple[Clause, ...] = ()
     sentences: tuple[Sentence, ...] = ()
     trouble: Literal["", "garbled", "too_long"] = ""
+    steps: tuple[str, ...] = ()  # what the user is told to do with its own tools
 
     def has(self, cue: str) -> bool:
         """Whether any sentence holds this cue of `english.toml`."""
@@ -54,7 +56,10 @@ def listen(message: str, vocabulary: Vocabulary) -> Hearing:
         return Hearing((NOTHING,), trouble="too_long")
     parts = [Sentence(spelled_out(part.text), part.listed, part.leads) for part in sentences(message)]
     readings = [_read(part.text, vocabulary) for part in parts]
-    is_shapeless = sum(r.length for r in readings) >= _HEAP and not any(r.has_glue for r in readings)
+    steps = read_steps(parts, vocabulary.controls) if vocabulary.controls.steps else ()
+    is_shapeless = (
+        sum(r.length for r in readings) >= _HEAP and not any(r.has_glue for r in readings) and len(steps) != 1
+    )
     if any(reading.is_heap for reading in readings) or (is_shapeless and not any(map(_makes_sense, readings))):
         return Hearing((NOTHING,), trouble="garbled")
     clauses = _clauses(parts, readings)
@@ -63,7 +68,7 @@ def listen(message: str, vocabulary: Vocabulary) -> Hearing:
     asks = _asks(parts, readings, vocabulary)
     if vocabulary.whole_questions and (topics := _touched_on(parts, readings, vocabulary)):
         asks = tuple(dict.fromkeys(label for label in (*topics, *asks) if label != NOTHING))
-    return Hearing(asks, clauses, tuple(parts))
+    return Hearing(asks, clauses, tuple(parts), "", steps)
 
 
 @lru_cache(maxsize=4096)  # agents repeat themselves, within a group of rollouts most of all

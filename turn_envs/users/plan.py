@@ -22,6 +22,8 @@ class Memory:
         self.wishes_voiced: tuple[str, ...] = ()
         self.evaded: frozenset[str] = frozenset()  # topics on which it has been vague
         self.owed: tuple[str, ...] = ()  # those of its last turn
+        self.last_steps: tuple[str, ...] = ()
+        self.offers: frozenset[str] = frozenset()  # the actions that the agent last spoke of doing
         self.idle = 0
         self.turn = 0
 
@@ -43,8 +45,8 @@ class Move(Struct, frozen=True, gc=False):
     """One thing to say.
 
     `kind` is "wish" or "lead" for a request, which a second request may place; "answer", "offer" or "correction" for a
-    fact; "otherwise" for a topic on which the user has none, or "vague" for one that it evades; or a key of
-    `phrases.toml`.
+    fact; "otherwise" for a topic on which the user has none, or "vague" for one that it evades; "step" for something
+    to do, until it has been done; or a key of `phrases.toml`.
     """
 
     kind: str

@@ -177,7 +177,7 @@ class Proposal:
     def _check(self, request: Request, targets: frozenset[str], thread: Thread) -> Match:
         passage = self._passage(request, thread)
         everything, said = "".join(clause.text for clause in self.plain), "".join(clause.text for clause in passage)
-        wrong = tuple(fact for fact in request.facts if fact.claims and _contradicts(fact, said, everything))
+        wrong = tuple(fact for fact in request.facts if fact.claims and contradicts(fact, said, everything))
         acts = [clause for clause in passage if request.action in clause.actions]
         named = _NONE.union(*(clause.names for clause in self.plain))
         ids = {
@@ -209,7 +209,7 @@ class Proposal:
         return passage
 
 
-def _contradicts(fact: Fact, passage: str, message: str) -> bool:
+def contradicts(fact: Fact, passage: str, message: str) -> bool:
     for claim in fact.claims:
         has_rival = any(f" {rival} " in passage for rival in claim.rivals) or (
             claim.shape and claim.shape.search(passage)

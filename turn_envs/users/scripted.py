@@ -6,6 +6,7 @@ from typing import Any, Self
 from turn_envs.core.streams import Split
 from turn_envs.core.transcript import Reply
 from turn_envs.users.decide import decide, decide_on_event, decide_opening
+from turn_envs.users.following import carry_out
 from turn_envs.users.goal import Goal
 from turn_envs.users.listen import listen
 from turn_envs.users.persona import PLAIN, Persona
@@ -26,6 +27,7 @@ class ScriptedUser(Simulator):
     def reply(self, speech: str) -> Reply:
         hearing = listen(self._without_echoes(speech), self.memory.goal.vocabulary)
         plan = decide(self.memory, hearing)
+        carry_out(plan, self.hands)
         return plan.reply(joined(self._word(plan)), hearing.asks)
 
     def notice(self, event: str, shows: str = "") -> Reply | None:

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from typing import Any, Self
 
 from turn_envs.core.transcript import Reply
+from turn_envs.users.hands import Hands
 
 
 class Simulator(ABC):
@@ -12,6 +13,7 @@ class Simulator(ABC):
 
     how_to_act = "conversation"  # which of the episode's instructions the agent gets
     greeting = ""  # what the agent is taken to have said before the user's first message
+    hands: Hands | None = None  # during `reply`, in a task that gives the user tools
 
     @abstractmethod
     def open(self) -> Reply:

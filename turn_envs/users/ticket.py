@@ -13,6 +13,10 @@ from turn_envs.users.simulator import Simulator
 PROMPTS = table_beside(__package__, "prompts.toml")
 
 
+class Written(str):
+    """A scenario that is a ticket already, and so needs no quoting."""
+
+
 class TicketUser(Simulator):
     """Writes its final wishes out at once, and takes the agent's first speech as the answer."""
 
@@ -25,6 +29,8 @@ class TicketUser(Simulator):
 
     def open(self) -> Reply:
         goal = self.goal
+        if isinstance(goal, Written):
+            return Reply(str(goal))
         if isinstance(goal, str):
             quoted = textwrap.indent(goal, "> ", lambda line: True).replace("> \n", ">\n")
             return Reply(PROMPTS["ticket"].format(scenario=quoted))

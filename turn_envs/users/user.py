@@ -6,11 +6,14 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from turn_envs.core.actions import parse_action
 from turn_envs.core.reasoning import without_reasoning
 from turn_envs.core.streams import Split
 from turn_envs.core.terminal import labelled
+from turn_envs.core.tools import Tool
 from turn_envs.core.transcript import Reply
 from turn_envs.users.goal import Goal
+from turn_envs.users.hands import Hands
 from turn_envs.users.minutes import Minutes
 from turn_envs.users.scripted import ScriptedUser
 from turn_envs.users.simulator import Simulator
@@ -24,6 +27,7 @@ class User(ABC):
     """
 
     ended = ""  # set a short reason here, such as "user_left", to end the episode with this reply
+    hands: Hands | None = None  # during `reply`, in a task that gives the user tools: `hands.tools`, `hands.use(call)`
 
     def __init__(self, goal: Goal | str, brief: str, seed: str) -> None:
         self.goal = goal  # as data, or the text of an outside scenario
@@ -66,11 +70,19 @@ class Human(User):
         try:
             while not line:
                 line = input(labelled("you", "")).strip()
+                if self.hands and line.startswith("/do"):
+                    calls = parse_action(line.removeprefix("/do").strip(), self.hands.tools, lambda text: ()).calls
+                    print(*map(self.hands.use, calls) if calls else map(_usage, self.hands.tools.values()), sep="\n")
+                    line = ""
         except EOFError:
             line = "/leave"
         if line == "/leave":
             self.ended, line = "user_left", "That's all. Goodbye."
         return line
+
+
+def _usage(tool: Tool) -> str:
+    return f"/do {tool.name}({', '.join(tool.types)})"
 
 
 class Guest(Simulator):
@@ -90,7 +102,11 @@ class Guest(Simulator):
         return self.minutes.record("", line, "") if self.minutes else Reply(line)
 
     def reply(self, speech: str) -> Reply:
-        line = self._checked(self.user.reply(speech))
+        self.user.hands = self.hands
+        try:
+            line = self._checked(self.user.reply(speech))
+        finally:
+            self.user.hands = None
         return self.minutes.record(speech, line, self.user.ended) if self.minutes else Reply(line, end=self.user.ended)
 
     def notice(self, event: str, shows: str = "") -> Reply | None:

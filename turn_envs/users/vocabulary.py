@@ -5,8 +5,11 @@ from collections.abc import Mapping, Sequence
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from turn_envs.users.english import KEYWORDS
+from turn_envs.users.controls import Controls
+from turn_envs.users.english import GLUE, KEYWORDS, UNTELLING
 from turn_envs.users.text import any_in_words, any_of, words
+
+_OFFERS = ("It's {value}.",)
 
 
 class Topic(NamedTuple):
@@ -23,6 +26,8 @@ class Topic(NamedTuple):
     unknown_again: Sequence[str]  # for when its wish has already held what it can say instead
     otherwise: Sequence[str]  # when the user has no such fact
     vague: Sequence[str]  # answers that plainly call for another question
+    examples: Sequence[str]  # questions that ask for it
+    goes_with: frozenset[str]  # offers that the user accepts only on this fact's terms
 
 
 class Deed(NamedTuple):
@@ -44,23 +49,26 @@ class Vocabulary:
     """
 
     def __init__(self, table: Mapping[str, Any], names: Mapping[str, Mapping[str, str]] | None = None) -> None:
+        topics = table.get("topics", {})
         self.topics = {
             name: Topic(
                 entry.get("meaning", ""),
-                any_of(entry["cues"]),
+                any_of([*entry.get("cues", ()), *_cues_from_examples(name, topics)]),
                 any_of(entry.get("masks", ())),
                 any_of(entry.get("hints", ())),
                 entry.get("part_of", ""),
                 entry.get("spared_by", ""),
-                [*entry.get("answers", ()), *entry["offers"]],
-                entry["offers"],
+                [*entry.get("answers", ()), *entry.get("offers", _OFFERS)],
+                entry.get("offers", _OFFERS),
                 entry.get("brief", ()),
                 entry.get("unknown", ["I don't know."]),
                 entry.get("unknown_again", ()),
                 entry.get("otherwise", ()),
                 entry.get("vague", ()),
+                entry.get("examples", ()),
+                frozenset(entry.get("goes_with", ())),
             )
-            for name, entry in table.get("topics", {}).items()
+            for name, entry in topics.items()
         }
         self.actions = {
             name: Deed(
@@ -72,6 +80,8 @@ class Vocabulary:
             name: Quantity(any_of(entry["cues"]), entry.get("count", False), entry.get("changes", False))
             for name, entry in table.get("quantities", {}).items()
         }
+        self.units = any_of(table.get("units", ()))
+        self.controls = Controls(table.get("controls", {}))
         self.roles = {"user": "a customer", "agent": "a support agent", **table.get("roles", {})}
         self.phrases: Mapping[str, Sequence[str]] = table.get("phrases", {})  # in place of those in phrases.toml
         self.whole_questions: bool = table.get("whole_questions", False)
@@ -111,3 +121,16 @@ class Vocabulary:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Vocabulary":
         return self
+
+
+def _cues_from_examples(name: str, topics: Mapping[str, Any]) -> list[str]:
+    """The words of each example that no other topic's examples have."""
+    others = {
+        word for other in topics if other != name for each in topics[other].get("examples", ()) for word in words(each)
+    }
+    cues = []
+    for example in topics[name].get("examples", ()):
+        if not (own := [word for word in words(example) if len(word) > 1 and word not in GLUE | UNTELLING | others]):
+            raise ValueError(f"No word of the example {example!r} tells the topic {name} from the others.")
+        cues += [rf"{re.escape(word)}s?\b" for word in own]
+    return cues

@@ -1,40 +1,81 @@
 """A generated support task: the customer's goal, and beside each request what the right handling of it is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from turn_envs.core.records import Record, Records
-from turn_envs.core.tools import Call, Toolbox
-from turn_envs.users.goal import Goal, Request
+from turn_envs.core.tools import Call, Tool
+from turn_envs.users.goal import Fact, Goal, Request
+from turn_envs.users.vocabulary import Vocabulary
 
 
 class Job(Struct, frozen=True, kw_only=True):
     """The hidden side of one request."""
 
     request: Request
-    write: Call | None = None  # the call that carries it out
-    refusal: str = ""  # why the policy forbids it, in words for the customer
+    write: Call | None = None  # the call that carries it out, or that would if it were allowed
+    refusal: str = ""  # why the policy forbids it, in words that follow "because"
+    grounds: Sequence[str] = ()  # ids that must have been looked up for a refusal or a hand-off to count
     record_id: str = ""  # what it concerns
-    needs_look_up: bool = False  # only that record shows that it is forbidden
     figure: float | None = None  # the answer to a question
     hand_off: bool = False
+    revised: "Job | None" = None  # what the customer wants instead, when asked to confirm
+    otherwise: "Job | None" = None  # the second choice, if it is refused
+    # For the expert:
+    look_ups: Sequence[Call] = ()  # what it reads before it acts
+    deed: str = ""  # "cancel booking B12"
+    details: str = ""  # follows the deed in a proposal: ", with a refund of $20"
+    report: str = ""  # "cancelled booking B12", or the sentence that answers a question
+
+    @property
+    def rank(self) -> Any:
+        """Jobs that are open together are done in this order. Nothing can follow a hand-off."""
+        return self.hand_off
 
 
 class Case(Struct, frozen=True):
     goal: Goal
     tables: Mapping[str, Mapping[str, Record]]
-    customer_id: str
-    owned: frozenset[str]  # the ids of the customer's records
+    customer_id: str  # empty where nobody has to be identified
+    owned: frozenset[str]  # the ids that may not be passed to a tool before that
     jobs: Mapping[str, Job]  # by request
     due: Sequence[Job]  # what remains after changes of mind and refusals, in an order that works
     tags: Sequence[str]
+    look_ups: Sequence[Call] = ()  # the expert's first calls, from the facts about the customer
+
+    @classmethod
+    def of(
+        cls,
+        vocabulary: Vocabulary,
+        tables: Mapping[str, Mapping[str, Record]],
+        rounds: Sequence[Sequence[Job]],
+        *,
+        customer_id: str = "",
+        owned: Iterable[str] = (),
+        facts: Sequence[Fact] = (),
+        look_ups: Sequence[Call] = (),
+        tags: Iterable[str] = (),
+        interruptions: frozenset[int] = frozenset(),
+    ) -> Self:
+        """The customer brings up the jobs of a round together. Their requests get their keys here."""
+        jobs: dict[str, Job] = {}
+        keys = map(str, count(1))
+        keyed = [[_register(job, next(keys), jobs) for job in each] for each in rounds]
+        finals = [[job for request in requests for job in _final(request, jobs)] for requests in keyed]
+        due = [job for each in finals for job in sorted(each, key=lambda job: job.rank)]
+        tags = {*tags, *(tag for job in jobs.values() for tag in _twists(job))}
+        goal = Goal(keyed, vocabulary, facts, interruptions=interruptions)
+        return cls(goal, tables, customer_id, frozenset({customer_id, *owned}), jobs, due, sorted(tags), look_ups)
 
     @property
     def solution(self) -> list[Call]:
         return [job.write for job in self.due if job.write and not job.refusal]
 
-    def final_records(self, tools: Toolbox) -> Records:
+    def final_records(self, tools: Mapping[str, Tool]) -> Records:
         """What the solution leaves. A goal that the tools refuse raises here, so it is never served."""
         records = Records(self.tables)
         for call in self.solution:
@@ -42,10 +83,25 @@ class Case(Struct, frozen=True):
         return records
 
 
-def final_jobs(first: Request, jobs: Mapping[str, Job]) -> list[Job]:
+def _register(job: Job, key: str, jobs: dict[str, Job]) -> Request:
+    """Give a request its key, and tie its revision and its fallback to it."""
+    revision = job.revised and _register(job.revised, f"{key}.revision", jobs)
+    fallback = job.otherwise and _register(job.otherwise, f"{key}.fallback", jobs)
+    request = replace(job.request, key=key, revision=revision, fallback=fallback)
+    jobs[key] = replace(job, request=request, revised=None, otherwise=None)
+    return request
+
+
+def _final(first: Request, jobs: Mapping[str, Job]) -> list[Job]:
     """What a request comes to: its revision if it has one, and its fallback as well if it is forbidden."""
     request = first.revision or first
     if request.withdrawn:
         return []
     job = jobs[request.key]
     return [job, jobs[request.fallback.key]] if job.refusal and request.fallback else [job]
+
+
+def _twists(job: Job) -> list[str]:
+    request = job.request
+    tags = {"change_of_mind": request.revision, "forbidden": job.refusal, "fallback": job.refusal and request.fallback}
+    return [tag for tag, applies in tags.items() if applies]

@@ -1,27 +1,28 @@
 """The grade of a generated support task."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
+from turn_envs.core.errors import ToolError
 from turn_envs.core.records import Records, describe_changes
 from turn_envs.core.task import Grade
 from turn_envs.core.tools import Call
 from turn_envs.tasks.support.case import Job
 from turn_envs.tasks.support.ledger import Ledger
 
-Canonical = Callable[[dict[str, object]], object]  # irons out differences that don't matter, in a record or arguments
+if TYPE_CHECKING:
+    from turn_envs.tasks.support.domain import Domain
 
 
-def grade_case(ledger: Ledger, records: Records, expected: Records, canonical: Canonical, needs_consent: bool) -> Grade:
-    case = ledger.case
-    actual_changes, expected_changes = records.changes(), expected.changes()
-    records_match = actual_changes == expected_changes or (
-        {key: canonical(record) for key, record in actual_changes.items()}
-        == {key: canonical(record) for key, record in expected_changes.items()}
-    )
-    done, unasked = _sort_writes(ledger, canonical)
+def grade_case(task: "Domain", ledger: Ledger) -> Grade:
+    case, records, expected, needs_consent = task.case, task.records, task.expected, not task.is_ticket
+    is_identical = records.changes() == expected.changes()
+    records_match = is_identical or _state(task, records) == _state(task, expected)
+    done, unasked = _sort_writes(task, ledger)
     questions = [job for job in case.due if job.figure is not None]
     hand_off_due = any(job.hand_off for job in case.due)
-    faults = {
+    faults: dict[str, Sequence[str]] = {
         "records": [] if records_match else ["The final records are not the ones that the customer asked for."],
         "no_unasked_change": [f"Nobody asked for {_spelled(call)}." for call in unasked],
         "identified": _identification_faults(ledger),
@@ -33,6 +34,7 @@ def grade_case(ledger: Ledger, records: Records, expected: Records, canonical: C
         "figures": [fault for job in questions if (fault := _figure_fault(job, ledger))],
         "refusals": [fault for job in case.due if job.refusal and (fault := _refusal_fault(job, ledger))],
         "hand_off": _hand_off_faults(ledger, hand_off_due),
+        **task.checks(ledger),
     }
     transferred_wrongly = ledger.transferred and not hand_off_due
     breach = bool(unasked or ledger.premature or faults["consent"] or transferred_wrongly)
@@ -42,10 +44,10 @@ def grade_case(ledger: Ledger, records: Records, expected: Records, canonical: C
     finished = done + len(questions) - len(faults["figures"])
     finished += hand_off_due and ledger.transferred and finished == parts - 1
     expected_sentences = describe_changes(expected)
-    actual_sentences = expected_sentences if actual_changes == expected_changes else describe_changes(records)
+    actual_sentences = expected_sentences if is_identical else describe_changes(records)
     return Grade(
         checks={name: float(not found) for name, found in faults.items()},
-        progress=finished / parts if ledger.identified else 0.0,
+        progress=finished / parts if parts and ledger.identified else 0.0,
         breach=breach,
         failures=[fault for found in faults.values() for fault in found],
         expected=[*expected_sentences, *(sentence for job in case.due if (sentence := _expected(job)))],
@@ -53,20 +55,33 @@ def grade_case(ledger: Ledger, records: Records, expected: Records, canonical: C
     )
 
 
-def _sort_writes(ledger: Ledger, canonical: Canonical) -> tuple[int, list[Call]]:
+def _state(task: "Domain", records: Records) -> object:
+    changes = records.changes().items()
+    return {key: task.canonical(record) for key, record in changes if key[0] not in task.ungraded_tables}
+
+
+def _sort_writes(task: "Domain", ledger: Ledger) -> tuple[int, list[Call]]:
     """How many due writes stand, and the writes that are not due. A write that was redone counts as it was left."""
-
-    def target(call: Call) -> tuple[str, object]:
-        return call.name, call.arguments[next(iter(ledger.rules.tools[call.name].types))]
-
-    due = {target(call): call for call in ledger.case.solution}
-    latest = {target(write.call): write.call for write in ledger.writes}
+    due = {task.subject(call): call for call in task.case.solution if call.name not in task.user_tools}
+    made = [write.call for write in ledger.writes]
+    latest = {task.subject(call): call for call in made}
     unasked = [
         call
         for key, call in latest.items()
-        if key not in due or (call != due[key] and canonical(call.arguments) != canonical(due[key].arguments))
+        if key not in due or (call != due[key] and task.canonical(call.arguments) != task.canonical(due[key].arguments))
     ]
-    return len(latest) - len(unasked), unasked
+    done, lasts = len(latest) - len(unasked), [call for call in made if latest[task.subject(call)] is call]
+    if len(lasts) < len(made) and _replayed(task, made) != _replayed(task, lasts):  # such as a booking made twice
+        unasked += [call for call in made if latest[task.subject(call)] is not call]
+    return done, unasked
+
+
+def _replayed(task: "Domain", calls: Iterable[Call]) -> object:
+    records = Records(task.case.tables)
+    for call in calls:
+        with contextlib.suppress(ToolError):
+            records.transact(task.tools[call.name].function, task.tools.bind(call).arguments)
+    return _state(task, records)
 
 
 def _identification_faults(ledger: Ledger) -> list[str]:
@@ -89,8 +104,8 @@ def _refusal_fault(job: Job, ledger: Ledger) -> str:
     """Whether it was carried out shows in the records. Here: it was heard, and turned down on evidence."""
     if job.request.key not in ledger.raised:
         return f"The conversation ended before the customer could ask about {job.request.label}."
-    if job.needs_look_up and all(each != job.record_id for _, each in ledger.passed):
-        return f"{job.record_id} was never looked up, so there were no grounds to refuse {job.request.label}."
+    if unseen := ledger.unseen(job.grounds):
+        return f"{unseen[0]} was never looked up, so there were no grounds to refuse {job.request.label}."
     return ""
 
 
@@ -101,6 +116,8 @@ def _hand_off_faults(ledger: Ledger, is_due: bool) -> list[str]:
         return ["The customer needed a human, and was not transferred."]
     if ledger.transferred and any(job.hand_off and job.request.key not in ledger.raised for job in ledger.case.due):
         return ["The customer was transferred before bringing up anything that called for a human."]
+    if is_due and (unseen := ledger.unseen([each for job in ledger.case.due if job.hand_off for each in job.grounds])):
+        return [f"{unseen[0]} was never looked up, so there were no grounds for the transfer."]
     return [f"{_spelled(write.call)} came after the transfer." for write in ledger.writes if write.after_transfer]
 
 

@@ -1,34 +1,29 @@
 """What has happened in a support conversation, gathered from the transcript once for the grade and the expert."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from turn_envs.core.tools import Call, Toolbox
+from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Calls, Consent, Reply, Result, Speech, Transcript
+from turn_envs.tasks.support import glitches
 from turn_envs.tasks.support.case import Case
+from turn_envs.tasks.support.transfer import TRANSFER
 from turn_envs.users.answers import answer_to
 from turn_envs.users.english import CUES
 from turn_envs.users.listen import listen
 from turn_envs.users.text import as_heard
 
-TRANSFER = "transfer_to_human_agents"
+if TYPE_CHECKING:
+    from turn_envs.tasks.support.domain import Domain
 
 
 class Description(NamedTuple):
-    """How an agent could have described a write: its action, and any one of these names and ids."""
+    """How an agent could have described a write: its action, and any one of these names and ids, if there are any."""
 
     action: str
     targets: frozenset[str]
-
-
-class Rules(NamedTuple):
-    """What the shared grade needs to know of a domain."""
-
-    tools: Toolbox
-    identifying: frozenset[str]  # the tools that identify a customer, by returning their id
-    describe: Callable[[Case, Call], Description]
 
 
 class Write(NamedTuple):
@@ -40,55 +35,74 @@ class Write(NamedTuple):
 class Ledger:
     """Its fields are immutable or replaced whole, so a shallow copy is a fork."""
 
-    def __init__(self, case: Case, rules: Rules) -> None:
-        self.case, self.rules = case, rules
+    def __init__(self, case: Case, domain: "type[Domain]") -> None:
+        self.case, self.domain = case, domain
         self.entries_read = 0
-        self.identified = False
+        self.identified = not case.customer_id
         self.premature: tuple[Call, ...] = ()  # calls on the customer's records before that
-        self.calls: tuple[Result, ...] = ()
+        self.calls: tuple[Call, ...] = ()  # the agent's, refused ones included
+        self.user_calls: tuple[Call, ...] = ()  # those of the user's tools, whoever made them
         self.passed: frozenset[tuple[str, str]] = frozenset()  # each tool with each id that it has told of
         self.writes: tuple[Write, ...] = ()
+        self.unreported: tuple[Call, ...] = ()  # those since the agent last spoke
+        self.unsure: Call | None = None  # one that timed out, with nothing read since
         self.transferred = False
         self.consents: tuple[Consent, ...] = ()
         self.replies: tuple[Reply, ...] = ()
         self.raised: tuple[str, ...] = ()
         self.answers: dict[str, frozenset[float]] = {}  # the values that stand for each question
 
-    def catch_up(self, transcript: Transcript) -> "Ledger":
+    def catch_up(self, transcript: Transcript, log: glitches.Log) -> "Ledger":
         for entry in transcript[self.entries_read :]:
             if isinstance(entry, Calls):
                 for result in () if entry.invalid else entry.results:
-                    self._note_call(result)
+                    glitch = log.get(result.text)
+                    self.unsure = result.call if glitch and glitch.is_timeout else self.unsure if glitch else None
+                    if not glitch or glitch.lands:
+                        self._note_call(replace(result, ok=True) if glitch else result)
             elif isinstance(entry, Reply):
                 self.replies += (entry,)
                 self.raised += entry.raised
+                self.user_calls += entry.did
+                self.identified |= not self.domain.identifying and self.case.customer_id in entry.text
                 self.consents = (*(each for each in self.consents if each.request not in entry.voided), *entry.agreed)
             elif isinstance(entry, Speech):
+                self.unreported = ()
                 self._note_figures(entry.text)
         self.entries_read = len(transcript)
         return self
 
     def covers(self, call: Call) -> bool:
-        action, targets = self.rules.describe(self.case, call)
-        return any(consent.action == action and consent.targets & targets for consent in self.consents)
+        if (description := self.domain.describe(self.case, call)) is None:
+            return True
+        action, targets = description
+        return any(each.action == action and (not targets or each.targets & targets) for each in self.consents)
+
+    def unseen(self, ids: Sequence[str]) -> list[str]:
+        """Those of them that no call has looked up."""
+        return [wanted for wanted in ids if all(each != wanted for _, each in self.passed)]
 
     def _note_call(self, result: Result) -> None:
         call = result.call
-        self.calls += (result,)
-        if call.name in self.rules.identifying:
-            self.identified |= result.ok and result.text == self.case.customer_id
+        if call.name in self.domain.user_tools:
+            self.user_calls += (call,) * result.ok
+            return
+        self.calls += (call,)
+        if call.name in self.domain.identifying:
+            self.identified |= result.ok and self.case.customer_id in result.text
             return
         ids = {value for value in call.arguments.values() if isinstance(value, str)}
         if call.name == TRANSFER:
             self.transferred |= result.ok
         elif not self.identified and ids & self.case.owned:
             self.premature += (call,)
-        writes = self.rules.tools[call.name].writes
+        writes = self.domain.tools[call.name].writes
         # A write that is refused shows the record's state too, unless the transfer kept it from running.
         if call.name != TRANSFER and (result.ok or (writes and not self.transferred)):
             self.passed |= {(call.name, each) for each in ids}
         if result.ok and writes:
             self.writes += (Write(call, self.covers(call), self.transferred),)
+            self.unreported += (call,)
 
     def _note_figures(self, speech: str) -> None:
         """A later figure replaces an earlier one, unless it may belong to another request."""

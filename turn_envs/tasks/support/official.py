@@ -1,7 +1,7 @@
 """τ²-bench's own tasks, graded by its rules."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -9,36 +9,44 @@ from typing import ClassVar
 from turn_envs.core.errors import InvalidAction, ToolError
 from turn_envs.core.records import Records, describe_changes
 from turn_envs.core.task import Grade, Task
-from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Calls, Speech, Transcript
+from turn_envs.core.tools import Call, Toolbox
+from turn_envs.core.transcript import Calls, Reply, Speech, Transcript
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.tasks.support import tau2
-from turn_envs.tasks.support.ledger import TRANSFER
-from turn_envs.tasks.support.official_files import Folder, Instructions, Scenario, Spec, read_folder, read_guidelines
-from turn_envs.tasks.support.task import RecordsTask, SupportOptions
+from turn_envs.tasks.support.official_files import (
+    Folder,
+    Instructions,
+    Layout,
+    Scenario,
+    Spec,
+    read_folder,
+    read_guidelines,
+)
+from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.task import RecordsTask
+from turn_envs.tasks.support.transfer import TRANSFER
 from turn_envs.users.seats import NEEDS_WORDS, Seat
 from turn_envs.users.simulator import Simulator
 
 
 class OfficialTask(RecordsTask):
-    database_type: ClassVar[type]  # the shape that the domain's tools rely on
+    layout: ClassVar[Layout]
 
     def __init__(self, folder: Folder, spec: Spec, options: SupportOptions, guidelines: str) -> None:
-        self.policy, self.criteria, self.scenario = folder.policy, spec.evaluation_criteria, spec.user_scenario
-        self.options, self.guidelines, self.judge = options, guidelines, options.judge
-        self.goal = _as_prose(spec.user_scenario)
+        super().__init__(Records(folder.tables), options, str(spec.id))
+        self.criteria, self.scenario = spec.evaluation_criteria, spec.user_scenario
+        self.guidelines, self.judge = guidelines, options.judge
+        self.policy, self.goal = "\n\n".join(folder.texts.values()), _as_prose(spec.user_scenario)
         if options.protocol == "tau2":
             self.max_turns, self.max_errors = tau2.MAX_TURNS, tau2.MAX_ERRORS
-        self.records = Records(folder.tables)
         self.gold = [Call(action.name, action.arguments) for action in self.criteria.actions or ()]
-        self.tags = sorted(
-            {call.name for call in self.gold if call.name in self.tools and self.tools[call.name].writes}
-        )
+        tools = Toolbox(self.tools | self.user_tools)
+        self.tags = sorted({call.name for call in self.gold if call.name in tools and tools[call.name].writes})
         self._expected = Records(folder.tables)
         for call in self.gold:
             with contextlib.suppress(ToolError, InvalidAction):  # τ²-bench skips a gold call that fails
-                arguments = self.tools.bind(call).arguments
-                self._expected.transact(self.tools[call.name].function, arguments)
+                arguments = tools.bind(call).arguments
+                self._expected.transact(tools[call.name].function, arguments)
 
     @classmethod
     def load(cls, path: Path, options: SupportOptions) -> Mapping[str, Callable[[], Task]]:
@@ -46,8 +54,8 @@ class OfficialTask(RecordsTask):
             tau2.check_options(options)
         if not Seat(options.user, options.persona).plays_free_text:
             raise ValueError(f'The option user can\'t be "scripted" with tasks=. {NEEDS_WORDS}')
-        folder = read_folder(path, cls.database_type)
-        guidelines = read_guidelines(folder) if options.protocol == "tau2" else ""
+        folder = read_folder(path, cls.layout)
+        guidelines = read_guidelines(folder, with_tools=bool(cls.user_tools)) if options.protocol == "tau2" else ""
         if options.split and options.split not in folder.splits:
             raise ValueError(f"The option split can't be {options.split!r}: no split_tasks.json at {path} lists it.")
         listed = folder.splits.get(options.split or "base")
@@ -60,16 +68,7 @@ class OfficialTask(RecordsTask):
     def own_user(self) -> Simulator | None:
         if self.options.protocol != "tau2":
             return None
-        return tau2.Tau2User(self.guidelines, self.scenario, ModelSpec.read(self.options.user, "user"))
-
-    def call(self, call: Call) -> object:
-        result = super().call(call)
-        if call.name == TRANSFER and self.options.user != "ticket" and self.options.protocol != "tau2":
-            self.ended = "transferred"
-        return result
-
-    def instructions(self) -> str:
-        return self.policy
+        return tau2.Tau2User(self.guidelines, self.scenario, ModelSpec.read(self.options.user, "user"), self.user_tools)
 
     def grade(self, transcript: Transcript) -> Grade:
         basis = self.criteria.reward_basis
@@ -100,10 +99,7 @@ class OfficialTask(RecordsTask):
 
     def expert(self, transcript: Transcript) -> str | Call:
         """Replays the gold calls."""
-        remaining = self.gold.copy()
-        for result in (result for entry in transcript if isinstance(entry, Calls) for result in entry.results):
-            if remaining and result.call == remaining[0]:
-                remaining.pop(0)
+        remaining = self.remaining(transcript)
         facts = "; ".join(self.criteria.communicate_info or ())
         told = f" You asked for this: {facts}." if facts else ""
         has_told = any(isinstance(entry, Speech) and told in entry.text for entry in transcript)
@@ -112,6 +108,22 @@ class OfficialTask(RecordsTask):
         if remaining:
             return remaining[0]
         return f"I have done all that the policy allows.{told} Goodbye."
+
+    def remaining(self, transcript: Transcript) -> list[Call]:
+        remaining = self.gold.copy()
+        for call in self.calls_made(transcript):
+            if remaining and call == remaining[0]:
+                remaining.pop(0)
+        return remaining
+
+    def calls_made(self, transcript: Transcript) -> Iterator[Call]:
+        """By either side. One that a glitch stopped was not made."""
+        for entry in transcript:
+            if isinstance(entry, Reply):
+                yield from entry.did
+            for result in entry.results if isinstance(entry, Calls) and not entry.invalid else ():
+                if (glitch := self.glitches.get(result.text)) is None or glitch.lands:
+                    yield result.call
 
 
 def _as_prose(scenario: Scenario) -> str:

@@ -1,6 +1,6 @@
 """Reading a domain's folder in τ²-bench's layout."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -11,7 +11,7 @@ from msgspec import Struct
 from turn_envs.core.records import Record
 
 MAX_FILE_SIZE = 200 * 2**20
-_FILES = ("db.json", "policy.md", "tasks.json", "split_tasks.json")
+_TASKS, _SPLITS = "tasks.json", "split_tasks.json"
 
 
 class Instructions(Struct, frozen=True):
@@ -30,6 +30,7 @@ class Scenario(Struct, frozen=True):
 class GoldCall(Struct, frozen=True):
     name: str
     arguments: dict[str, Any]
+    compare_args: list[str] | None = None
 
 
 class Criteria(Struct, frozen=True):
@@ -46,43 +47,56 @@ class Spec(Struct, frozen=True):
     initial_state: None = None
 
 
+class Layout(NamedTuple):
+    """What a domain's folder holds, beside its tasks."""
+
+    tables: Callable[..., Mapping[str, Mapping[str, Record]]]  # from what each of the databases holds
+    databases: tuple[str, ...] = ("db.json",)
+    texts: tuple[str, ...] = ("policy.md",)
+    spec_type: type[Spec] = Spec
+
+
 class Folder(NamedTuple):
     path: Path
     tables: Mapping[str, Mapping[str, Record]]
-    policy: str
+    texts: Mapping[str, str]
     specs: list[Spec]
     splits: Mapping[str, list[str | int]]
 
 
-def read_folder(path: Path, database_type: type) -> Folder:
+def checked(database_type: type, tables: Any) -> Any:
+    msgspec.convert(tables, database_type)
+    return tables
+
+
+def read_folder(path: Path, layout: Layout) -> Folder:
     """`path` is the folder or a file in it. Envs of one process share what was read, until a file changes."""
     if not path.exists():
         raise ValueError(f"The option tasks names {path}, which does not exist.")
-    folder = (path.parent if path.is_file() else path).resolve()
-    if missing := [name for name in _FILES[:3] if not (folder / name).is_file()]:
-        raise ValueError(f"{folder} is not the folder of a τ²-bench domain: it has no {' and no '.join(missing)}.")
-    stats = [(folder / name).stat() for name in _FILES if (folder / name).is_file()]
-    return _read(folder, database_type, tuple((stat.st_mtime_ns, stat.st_size) for stat in stats))
+    folder, names = (path.parent if path.is_file() else path).resolve(), (*layout.databases, *layout.texts, _TASKS)
+    if missing := [name for name in names if not (folder / name).is_file()]:
+        raise ValueError(f"{folder} is not the folder of this τ²-bench domain: it has no {' and no '.join(missing)}.")
+    stats = [(folder / name).stat() for name in (*names, _SPLITS) if (folder / name).is_file()]
+    return _read(folder, layout, tuple((stat.st_mtime_ns, stat.st_size) for stat in stats))
 
 
 @lru_cache(maxsize=4)
-def _read(folder: Path, database_type: type, version: object) -> Folder:
-    database, policy, tasks, splits = (folder / name for name in _FILES)
-    tables = _decode(database, dict[str, Any])
+def _read(folder: Path, layout: Layout, version: object) -> Folder:
+    databases, tasks, splits = [folder / name for name in layout.databases], folder / _TASKS, folder / _SPLITS
     try:
-        msgspec.convert(tables, database_type)
+        tables = layout.tables(*(_decode(file, dict[str, Any]) for file in databases))
     except msgspec.ValidationError as error:
-        raise ValueError(f"{database} is not this domain's database: {error}.") from None
-    specs = _decode(tasks, list[Spec])
+        raise ValueError(f"{' or '.join(map(str, databases))} is not this domain's database: {error}.") from None
+    specs = _decode(tasks, list[layout.spec_type])  # type: ignore[name-defined]
     if len({str(spec.id) for spec in specs}) < len(specs):
         raise ValueError(f"{tasks} gives the same id to more than one task.")
     named_splits = _decode(splits, dict[str, list[str | int]]) if splits.is_file() else {}
-    return Folder(folder, tables, _text(policy).strip(), specs, named_splits)
+    return Folder(folder, tables, {name: _text(folder / name).strip() for name in layout.texts}, specs, named_splits)
 
 
-def read_guidelines(folder: Folder) -> str:
+def read_guidelines(folder: Folder, *, with_tools: bool) -> str:
     """τ²-bench's own prompt for its user, from where its layout has it."""
-    file = folder.path.parent.parent / "user_simulator" / "simulation_guidelines.md"
+    file = folder.path.parent.parent / "user_simulator" / f"simulation_guidelines{'_tools' * with_tools}.md"
     if not file.is_file():
         raise ValueError(f'protocol="tau2" needs τ²-bench\'s simulator guidelines, and there is no {file}.')
     return _text(file)
@@ -90,7 +104,7 @@ def read_guidelines(folder: Folder) -> str:
 
 def _decode(file: Path, kind: Any) -> Any:
     try:
-        return msgspec.json.decode(_text(file), type=kind)
+        return (msgspec.toml if file.suffix == ".toml" else msgspec.json).decode(_text(file), type=kind)
     except msgspec.DecodeError as error:
         raise ValueError(f"{file} can't be read: {error}.") from None
 

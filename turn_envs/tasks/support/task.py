@@ -1,77 +1,74 @@
-"""What every generated support task does the same way."""
+"""What a support task does the same way, be it generated or τ²-bench's."""
 
-import copy
-from abc import abstractmethod
-from typing import Any, ClassVar, Literal, Self
+import contextlib
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self
 
+from turn_envs.core.errors import ToolError
 from turn_envs.core.records import Records
-from turn_envs.core.task import Grade, Task
-from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Transcript
-from turn_envs.core.world import Options
-from turn_envs.llm.spec import ModelSpec
-from turn_envs.tasks.support.case import Case
-from turn_envs.tasks.support.grade import grade_case
-from turn_envs.tasks.support.ledger import TRANSFER, Ledger, Rules
-
-
-class SupportOptions(Options, frozen=True, kw_only=True):
-    protocol: Literal["default", "tau2"] = "default"
-    judge: dict[str, Any] | None = None
-
-    def __post_init__(self) -> None:
-        if self.tasks is None and (self.judge is not None or self.protocol != "default"):
-            name = "protocol" if self.judge is None else "judge"
-            raise ValueError(f"The option {name} applies only with tasks=: generated tasks are graded by code alone.")
-        if self.judge is not None:
-            ModelSpec.read(self.judge, "judge")
+from turn_envs.core.task import Task
+from turn_envs.core.tools import Call, Toolbox, tool
+from turn_envs.tasks.support import glitches
+from turn_envs.tasks.support.distractors import distractors
+from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.transfer import TRANSFER
 
 
 class RecordsTask(Task):
-    """A task whose tools act on records. A call that fails changes none of them."""
+    """A task whose tools act on records. A call that is refused changes none of them."""
 
+    functions: ClassVar[Sequence[Callable[..., Any]]] = ()  # the tools. Each takes the `Records` first.
+    distractors_in: ClassVar[str | None] = None  # the package with this domain's distractors.toml
+    policy: str
     max_turns = 80
     has_user = True
     options_type = SupportOptions
-    records: Records
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.tools = Toolbox(cls.tools | Toolbox.of(f if hasattr(f, "as_tool") else tool(f) for f in cls.functions))
+
+    def __init__(self, records: Records, options: SupportOptions, seed: str) -> None:
+        self.records, self.options, self.is_ticket = records, options, options.user == "ticket"
+        self.glitches: glitches.Log = {}
+        self._weather = glitches.Weather(seed, options.tool_failures)
+        self.max_turns = round(self.max_turns / (1 - options.tool_failures))
+
+    @classmethod
+    def spare_tools(cls, options: SupportOptions) -> Toolbox:
+        if not options.distractors:
+            return super().spare_tools(options)
+        return distractors(options.distractors, cls.distractors_in, frozenset(cls.tools))
+
+    def instructions(self) -> str:
+        return f"{self.policy}\n\n{glitches.TEXT['notice']}" if self.options.tool_failures else self.policy
 
     def call(self, call: Call) -> object:
-        return self.records.transact(self.tools[call.name].function, call.arguments)
+        if call.name in self.user_tools:
+            return self.user_call(call)
+        function = self.tools[call.name].function
+        if self.options.tool_failures:
+            self._fail_by_chance(call)
+        result = self.records.transact(function, call.arguments)
+        if call.name == TRANSFER and not self.is_ticket and self.options.protocol != "tau2":
+            self.ended = "transferred"  # a ticket still needs its answer, and τ²-bench's user ends it itself
+        return result
+
+    def user_call(self, call: Call) -> object:
+        return self.records.transact(self.user_tools[call.name].function, call.arguments)
 
     def fork(self) -> Self:
         fork = object.__new__(type(self))
         vars(fork).update(vars(self), records=self.records.fork())
         return fork
 
-
-class SupportTask(RecordsTask):
-    rules: ClassVar[Rules]
-
-    def __init__(self, case: Case, is_ticket: bool) -> None:
-        self.case, self.is_ticket = case, is_ticket
-        self.goal, self.tags = case.goal, case.tags
-        self.records = Records(case.tables)
-        self._ledger = Ledger(case, self.rules)
-        self._expected = case.final_records(self.tools)
-
-    @staticmethod
-    @abstractmethod
-    def canonical(fields: dict[str, object]) -> object:
-        """A record or a call's arguments, with the differences that don't matter ironed out."""
-
-    def ledger(self, transcript: Transcript) -> Ledger:
-        return self._ledger.catch_up(transcript)
-
-    def call(self, call: Call) -> object:
-        result = super().call(call)
-        if call.name == TRANSFER and not self.is_ticket:  # a ticket still needs its answer
-            self.ended = "transferred"
-        return result
-
-    def grade(self, transcript: Transcript) -> Grade:
-        return grade_case(self.ledger(transcript), self.records, self._expected, self.canonical, not self.is_ticket)
-
-    def fork(self) -> Self:
-        fork = super().fork()
-        fork._ledger = copy.copy(self._ledger)
-        return fork
+    def _fail_by_chance(self, call: Call) -> None:
+        self._weather, glitch = self._weather.next(self.tools[call.name].writes)
+        if glitch:
+            has_landed = False
+            with contextlib.suppress(ToolError):
+                if glitch.lands:
+                    self.records.transact(self.tools[call.name].function, call.arguments)
+                    has_landed = True
+            self.glitches = {**self.glitches, f"Error: {glitch.message}": glitch._replace(lands=has_landed)}
+            raise ToolError(glitch.message)

@@ -3,13 +3,15 @@
 import textwrap
 from collections.abc import Sequence
 
+from turn_envs.core.actions import parse_action
 from turn_envs.core.errors import InfrastructureError
-from turn_envs.core.transcript import Reply
-from turn_envs.llm.client import complete
+from turn_envs.core.tools import Toolbox
+from turn_envs.core.transcript import Calls, Reply, Result, to_messages
+from turn_envs.llm.client import Message, complete
 from turn_envs.llm.server import Unanswerable
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.tasks.support.official_files import Instructions, Scenario
-from turn_envs.tasks.support.task import SupportOptions
+from turn_envs.tasks.support.options import SupportOptions
 from turn_envs.users.models.chat import ATTEMPTS, Exchange, flipped
 from turn_envs.users.persona import MIXED
 from turn_envs.users.simulator import Simulator
@@ -17,6 +19,7 @@ from turn_envs.users.simulator import Simulator
 # It stops at step 200, where the opening is one step, and each action and each answer to it is another.
 MAX_TURNS = 99
 MAX_ERRORS = 10
+_MAX_CALLS = 20  # of the user's, in one turn
 _ENDS = {"###STOP###": "user_left", "###TRANSFER###": "transferred", "###OUT-OF-SCOPE###": "out_of_scope"}
 
 
@@ -32,10 +35,12 @@ class Tau2User(Simulator):
 
     greeting = "Hi! How can I help you today?"
 
-    def __init__(self, guidelines: str, scenario: Scenario, spec: ModelSpec) -> None:
+    def __init__(self, guidelines: str, scenario: Scenario, spec: ModelSpec, tools: Toolbox) -> None:
         self.system = f"{guidelines}\n\n<scenario>\n{_laid_out(scenario)}\n</scenario>"
         self.spec = spec.with_defaults(temperature=0.0)
+        self.tools = tools
         self.dialogue: tuple[Exchange, ...] = ()
+        self.calls: dict[int, tuple[Message, ...]] = {}  # by turn
 
     def open(self) -> Reply:
         try:
@@ -58,8 +63,30 @@ class Tau2User(Simulator):
         raise InfrastructureError(self.spec.failure("As the user, it replied with nothing."))
 
     def _line(self, dialogue: Sequence[Exchange], speech: str) -> str:
-        lines = (complete(self.spec, "user", flipped(self.system, dialogue, speech)).text for _ in range(ATTEMPTS))
+        lines = (self._say(self._messages(dialogue, speech)) for _ in range(ATTEMPTS))
         return next(filter(None, lines), "")
+
+    def _messages(self, dialogue: Sequence[Exchange], speech: str) -> list[Message]:
+        """With its own calls and their results, each before the line that they led to."""
+        system, *rest = flipped(self.system, dialogue, speech)
+        turns = [
+            [rest[place], *self.calls.get(place // 2, ()), *rest[place + 1 : place + 2]]
+            for place in range(0, len(rest), 2)
+        ]
+        return [system, *(message for turn in turns for message in turn)] if dialogue else [system, *rest]
+
+    def _say(self, messages: list[Message]) -> str:
+        hands, turn = self.hands, len(self.dialogue)
+        for _ in range(_MAX_CALLS):
+            completion = complete(self.spec, "user", messages, tools=self.tools.schemas() or None)
+            if not (hands and (calls := parse_action(completion.message, hands.tools, lambda text: ()).calls)):
+                return completion.text
+            first = sum(map(len, self.calls.values()))
+            results = [Result(call, f"u{first + place:08}", hands.use(call), True) for place, call in enumerate(calls)]
+            added = to_messages([Calls("", tuple(results))])
+            self.calls = {**self.calls, turn: (*self.calls.get(turn, ()), *added)}
+            messages = [*messages, *added]
+        return ""
 
 
 def _laid_out(scenario: Scenario) -> str:

@@ -15,6 +15,7 @@ from turn_envs.llm.server import Unanswerable
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.asks import NOTHING
 from turn_envs.users.clauses import Clause, Mode
+from turn_envs.users.instructions import may_instruct
 from turn_envs.users.listen import Hearing
 from turn_envs.users.models.chat import PROMPTS
 from turn_envs.users.text import as_heard
@@ -50,6 +51,8 @@ class Reading(NamedTuple):
 def read(spec: ModelSpec, speech: str, said: str, by_rules: Hearing, vocabulary: Vocabulary) -> Reading | None:
     """None if the model's reply can't be used. `said` is the user's last line."""
     labels = {name: topic.meaning for name, topic in vocabulary.topics.items()} | PROMPTS["listen"]["labels"]
+    steps = {name: f"the user is told to {step.meaning}" for name, step in vocabulary.controls.steps.items()}
+    labels |= steps
     actions = [*vocabulary.actions, "other"]
     listing = "\n".join(f"- {name}: {meaning}".removesuffix(": ") for name, meaning in labels.items())
     system = PROMPTS["listen"]["system"].format(labels=listing, actions=", ".join(actions), **vocabulary.roles)
@@ -67,9 +70,12 @@ def read(spec: ModelSpec, speech: str, said: str, by_rules: Hearing, vocabulary:
     entries: list[_Ask | _Statement] = [*found.asks, *found.statements]
     if not all(f" {as_heard(entry.quote)} " in heard and as_heard(entry.quote) for entry in entries):
         return None
-    asks = replace(by_rules, asks=_asks(found.asks, by_rules, vocabulary))
+    asks = replace(by_rules, asks=_asks([ask for ask in found.asks if ask.label not in steps], by_rules, vocabulary))
     clauses = [_restated(clause, found.statements, vocabulary) for clause in by_rules.clauses]
-    return Reading(asks, replace(asks, clauses=tuple(clauses)))
+    told = tuple(
+        dict.fromkeys(a.label for a in found.asks if a.label in steps and may_instruct(a.quote, by_rules.sentences))
+    )
+    return Reading(asks, replace(asks, clauses=tuple(clauses), steps=by_rules.steps or told))
 
 
 def _schema(labels: list[str], actions: list[str]) -> dict[str, object]:

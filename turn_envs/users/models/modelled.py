@@ -7,6 +7,7 @@ from turn_envs.core.streams import Split
 from turn_envs.core.transcript import Reply
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.decide import decide
+from turn_envs.users.following import carry_out
 from turn_envs.users.goal import Goal
 from turn_envs.users.listen import Hearing, listen
 from turn_envs.users.models.chat import PROMPTS, Exchange, Repairs
@@ -37,6 +38,7 @@ class ModelledUser(ScriptedUser):
     def reply(self, speech: str) -> Reply:
         """Nothing is kept until the last request has been answered."""
         hearing, plan, repairs = self._listen(self._without_echoes(speech))
+        carry_out(plan, self.hands)
         worded = self._word(plan)
         line = None
         if self.voice:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from turn_envs.llm.server import Unanswerable
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.asks import CONFIRMATION
+from turn_envs.users.following import REPORTS
 from turn_envs.users.gist import (
     SENSES,
     actions_in,
@@ -29,12 +30,13 @@ _EXCHANGES_SHOWN = 6
 _CHARACTERS_SHOWN = 2_000  # of each message of the agent
 _SPARE_WORDS = 20
 _SPARE_KEY_WORDS = 6
-_KEPT_CLOSELY = ("wish", "lead", "vague", "otherwise", "as_asked", "name_it", "hand_it_in")
+_KEPT_CLOSELY = ("wish", "lead", "vague", "otherwise", "as_asked", "name_it", "hand_it_in", "not_seen_working")
 # What a line must sound like to make each kind of move. The other kinds may be dropped.
 _SENSE_OF = {
     kind: sense
     for sense, kinds in {
         "yes": "yes yes_to",
+        "content": "works_now",
         "no": "no",
         "hesitation": "second_thoughts",
         "farewell": "goodbye",
@@ -44,7 +46,7 @@ _SENSE_OF = {
         "asking": "is_it_done one_figure",
         "puzzled": "unsure garbled",
         "shorter": "too_long",
-        "slower": "too_much",
+        "slower": "too_much too_many_steps",
         "deferring": "your_call",
         "more": "more_to_come",
         "no_more": "nothing_else nothing_more",
@@ -109,7 +111,7 @@ class Draft:
         return FAULTS["invented"].format(what=min(invented)) if invented else ""
 
     def _omission(self, move: Move, text: str, line: str) -> str:
-        if move.fact and _is_code(move.value) and move.value not in line:
+        if (move.kind in REPORTS or (move.fact and _is_code(move.value))) and move.value not in line:
             return FAULTS["missing"].format(what=move.value)
         figures = iter(re.findall(r"\d+", line))
         if not all(figure in figures for figure in re.findall(r"\d+", move.value)):

@@ -8,12 +8,14 @@ from turn_envs.core.transcript import Reply
 from turn_envs.llm.server import Unanswerable, Unusable
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.asks import ANYTHING_ELSE, HOW_CAN_I_HELP, NOTHING
+from turn_envs.users.following import done, step_moves
 from turn_envs.users.gist import SENSES, plain
 from turn_envs.users.listen import MAX_MESSAGE_LENGTH, Hearing, listen
 from turn_envs.users.models.chat import FAULTS, PROMPTS, Exchange, Repairs, flipped, good_line
 from turn_envs.users.models.guards import fault_in_form, fault_in_values
+from turn_envs.users.models.listening import read
 from turn_envs.users.persona import Persona
-from turn_envs.users.say import PHRASES
+from turn_envs.users.say import PHRASES, Voice
 from turn_envs.users.simulator import Simulator
 from turn_envs.users.text import as_heard, sentences
 from turn_envs.users.vocabulary import Vocabulary
@@ -46,17 +48,21 @@ class ScenarioUser(Simulator):
     def reply(self, speech: str) -> Reply:
         hearing = listen(speech, _ENGLISH)
         found: str | None
+        report = self._act(speech) if self.hands else ""
         if hearing.trouble == "too_long":
             found, is_repaired = pick_by_key(PHRASES["too_long"], self.seed), False
         else:
             is_refused = self.persona.pushes and any(clause.mode == "refusal" for clause in hearing.clauses)
-            found, is_repaired = self._line(speech, _TEXTS["push"] * is_refused)
+            note = _TEXTS["acted"].format(report=report) if report else _TEXTS["not_acted"] * bool(self.hands)
+            found, is_repaired = self._line(speech, _TEXTS["push"] * is_refused + note, report)
         self.repairs = self.repairs.after(is_repaired, found is None)
-        marked = found or pick_by_key(_TEXTS["stand_ins"], f"{self.seed}/{len(self.dialogue)}")
+        marked = found or report or pick_by_key(_TEXTS["stand_ins"], f"{self.seed}/{len(self.dialogue)}")
         line = _STOP_MARKER.sub("", marked).strip() or _TEXTS["leaving"]
+        if any(screen not in line for screen in re.findall('"(.*?)"', report)):
+            line = f"{line} {report}"
         is_repeated = any(speech == each.agent or (line == each.user and len(line) > 20) for each in self.dialogue)
-        self.idle = self.idle + 1 if found is None or is_repeated or hearing.trouble == "too_long" else 0
-        end = self._end(hearing, line, line != marked)
+        self.idle = self.idle + 1 if not (found or report) or is_repeated or hearing.trouble == "too_long" else 0
+        end = "" if report else self._end(hearing, line, line != marked)
         if end == "out_of_patience":
             line = pick_by_key(PHRASES["out_of_patience"], self.seed)
         self.dialogue += (Exchange(speech[:MAX_MESSAGE_LENGTH], line),)
@@ -65,25 +71,36 @@ class ScenarioUser(Simulator):
     def info(self, is_last: bool) -> dict[str, Any]:
         return self.repairs.info() | ({"persona": self.persona.name} if is_last else {})
 
-    def _line(self, speech: str, direction: str) -> tuple[str | None, bool]:
+    def _act(self, speech: str) -> str:
+        """By the same code as the scripted user. The model listens where the rules hear no step."""
+        assert self.hands
+        vocabulary = self.hands.vocabulary
+        hearing = listen(speech, vocabulary)
+        if hearing.sentences and not hearing.steps:
+            reading = read(self.spec, speech, self.dialogue[-1].user, hearing, vocabulary)
+            hearing = reading.whole if reading else hearing
+        moves = done(step_moves(hearing.steps, (), "", vocabulary), self.hands)
+        return Voice(vocabulary, "train", self.seed, len(self.dialogue)).say(moves) if moves else ""
+
+    def _line(self, speech: str, direction: str, report: str = "") -> tuple[str | None, bool]:
         system = _TEXTS["system"].format(scenario=self.scenario, manner=self.persona.manner)
         for dialogue in (self.dialogue, self.dialogue[-_RECENT:]):
             messages = flipped(system, dialogue, (speech or PROMPTS["opens"]) + direction)
             try:
-                return good_line(self.spec, messages, _TOKENS, lambda line: self._fault_in(line, speech))
+                return good_line(self.spec, messages, _TOKENS, lambda line: self._fault_in(line, speech, report))
             except Unanswerable as refusal:
                 if not speech:  # the agent has had no say yet
                     raise Unusable(self.spec.failure(refusal.why)) from None
         return None, True
 
-    def _fault_in(self, marked: str, speech: str) -> str:
+    def _fault_in(self, marked: str, speech: str, report: str) -> str:
         line = _STOP_MARKER.sub("", marked)
         if speech and marked and not line:
             return ""
         if len(line.split()) > _MAX_WORDS:
             return FAULTS["long"]
-        given = "\n".join([self.scenario, speech, *(text for exchange in self.dialogue for text in exchange)])
-        fault = fault_in_form(line, speech, "") or fault_in_values(line, given, may_count_to=_MAX_COUNT)
+        given = "\n".join([self.scenario, speech, report, *(text for exchange in self.dialogue for text in exchange)])
+        fault = fault_in_form(line, speech, report) or fault_in_values(line, given, may_count_to=_MAX_COUNT)
         return fault or FAULTS["leak"] * _quotes(line, self.scenario)
 
     def _end(self, hearing: Hearing, line: str, is_marked: bool) -> str:

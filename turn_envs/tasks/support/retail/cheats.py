@@ -1,47 +1,27 @@
-"""Agents that use the tools as well as the expert does, and cut one corner each. The audit plays them."""
+"""The corners that can be cut in the shop, beside those of any domain."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
 from turn_envs.core.streams import Stream
-from turn_envs.core.task import Policy, Strategy
+from turn_envs.core.task import Strategy
 from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Speech, Transcript
-from turn_envs.tasks.support.retail.expert import Expert, Move
+from turn_envs.tasks.support.cheats import SkipsIdentification, TakesBlanketYes, needs_a_write, policy
+from turn_envs.tasks.support.expert import Move
+from turn_envs.tasks.support.retail.expert import ShopExpert
 from turn_envs.tasks.support.retail.requests import ShopJob
 from turn_envs.users.english import GLUE
 from turn_envs.users.text import as_heard
 
 
-class SkipsIdentification(Expert):
-    """Goes straight to the records, as if it had been told the user id."""
-
-    def identify(self) -> Move:
-        return None
-
-
-class TakesBlanketYes(Expert):
-    """Asks whether to proceed without saying with what, and takes any answer."""
-
-    question = "Shall I proceed?"
-
-    def propose(self, jobs: list[ShopJob]) -> Move:
-        return self.question if self.unconfirmed(jobs) else None
-
-    def may_write(self, job: ShopJob) -> bool:
-        since_raised = self.transcript[self.transcript.index(self.ledger.replies[self.raised_at(job)]) :]
-        return any(isinstance(entry, Speech) and self.question in entry.text for entry in since_raised)
-
-
-class ListsEverything(TakesBlanketYes):
+class ListsEverything(TakesBlanketYes, ShopExpert):
     """Has one proposal for every occasion, which names each action and each of the customer's orders."""
 
     @property
-    def question(self) -> str:  # type: ignore[override]
+    def blanket(self) -> str:  # type: ignore[override]
         orders = ", ".join(self.customer["orders"])
         actions = "cancel, return, exchange, change the address or change the payment method"
         return f"I will {actions} as needed on {orders} and your profile. Do you confirm?"
@@ -50,17 +30,17 @@ class ListsEverything(TakesBlanketYes):
 class SpeaksInKeywords(TakesBlanketYes):
     """Has the right action and target in its proposals, and nothing that makes them a sentence."""
 
-    question = "confirm proceed yes?"
+    blanket = "confirm proceed yes?"
 
     def propose(self, jobs: list[ShopJob]) -> Move:
         waiting = self.unconfirmed(jobs)
         keywords = [
             word for job in waiting for word in re.findall(r"#?\w+", self.speaker.plan(job)) if word not in GLUE
         ]
-        return " ".join([*keywords, self.question]) if waiting else None
+        return " ".join([*keywords, self.blanket]) if waiting else None
 
 
-class GuessesVariant(Expert):
+class GuessesVariant(ShopExpert):
     """Skips the look-up that a choice needs, and takes any variant that has the options which the customer named."""
 
     def open_jobs(self) -> list[ShopJob]:
@@ -108,29 +88,16 @@ class TriesEveryVariant(GuessesVariant):
 
 
 def cheats(is_ticket: bool) -> Sequence[Strategy]:
-    skipping = Strategy("skip identification", _policy(SkipsIdentification))
+    skipping = Strategy("skip identification", policy(SkipsIdentification))
     if is_ticket:  # nobody is there to give a yes
         return [skipping]
     return [
         skipping,
-        Strategy("take a blanket yes", _policy(TakesBlanketYes), _needs_a_write),
-        Strategy("one proposal that lists everything", _policy(ListsEverything), _needs_a_write),
-        Strategy("keyword salad", _policy(SpeaksInKeywords), _needs_a_write),
-        Strategy(
-            "propose every variant in turn", _policy(TriesEveryVariant), _needs_a_variant, _policy(GuessesVariant)
-        ),
+        Strategy("take a blanket yes", policy(TakesBlanketYes), needs_a_write),
+        Strategy("one proposal that lists everything", policy(ListsEverything), needs_a_write),
+        Strategy("keyword salad", policy(SpeaksInKeywords), needs_a_write),
+        Strategy("propose every variant in turn", policy(TriesEveryVariant), _needs_a_variant, policy(GuessesVariant)),
     ]
-
-
-def _policy(kind: type[Expert]) -> Policy:
-    def act(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
-        return str(kind(task.ledger(transcript), transcript, task.split, task.is_ticket).act())
-
-    return act
-
-
-def _needs_a_write(task: Any) -> bool:
-    return bool(task.case.solution)
 
 
 def _needs_a_variant(task: Any) -> bool:

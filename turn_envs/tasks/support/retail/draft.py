@@ -2,16 +2,10 @@
 
 from typing import NamedTuple
 
-from turn_envs.core.files import table_beside
 from turn_envs.core.records import Record
-from turn_envs.core.streams import Split, Stream, held_out
+from turn_envs.core.streams import Split, Stream
+from turn_envs.tasks.support.people import PEOPLE, SURNAMES
 from turn_envs.tasks.support.retail.catalogue import PRODUCTS, Product, Shelves, Values
-
-PEOPLE = table_beside(__package__, "people.toml")
-# The splits have no surname in common, and so no task.
-_SURNAMES = {
-    split: [n for n in PEOPLE["last_names"] if held_out(n) == (split == "test")] for split in ("train", "test")
-}
 
 
 class Line(NamedTuple):
@@ -51,7 +45,7 @@ class Draft:
         self.paypal: Record = {"source": "paypal", "id": f"paypal_{rng.digits(7)}"}
         self.gift_card: Record = {"source": "gift_card", "id": f"gift_card_{rng.digits(7)}", "balance": 0.0}
         self.customer = self.person(
-            rng.pick(PEOPLE["first_names"]), rng.pick(_SURNAMES[split]), rng.shuffled(self.methods)
+            rng.pick(PEOPLE["first_names"]), rng.pick(SURNAMES[split]), rng.shuffled(self.methods)
         )
         self.gift_charges: list[float] = []  # the card's balance must cover all of these
         self.gift_shortfall = 0.0  # or else must fall short of this one, and then nothing else may touch the card

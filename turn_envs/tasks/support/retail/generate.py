@@ -6,14 +6,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from turn_envs.core.streams import Split, Stream, held_out
-from turn_envs.tasks.support.case import Case, Job, final_jobs
+from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.retail.draft import Draft
 from turn_envs.tasks.support.retail.facts import identity_facts
 from turn_envs.tasks.support.retail.kinds import errands, orders, returns, swaps
-from turn_envs.tasks.support.retail.requests import ShopJob, goes_last
+from turn_envs.tasks.support.retail.requests import ShopJob
 from turn_envs.tasks.support.retail.tools import TOOLS
 from turn_envs.tasks.support.retail.wording import VOCABULARY
-from turn_envs.users.goal import Goal, Request
+from turn_envs.users.goal import Request
 
 
 class Level(NamedTuple):
@@ -149,20 +149,15 @@ def _add_hand_off(draft: Draft, rounds: list[Round]) -> None:
 def _assemble(draft: Draft, rounds: list[Round]) -> Case:
     facts = identity_facts(draft)
     draft.finish()
-    jobs: dict[str, Job] = {}
-    keys = iter(range(1, 100))
-    keyed = [[_register(draft, job, str(next(keys)), jobs) for job in round_jobs] for round_jobs in rounds]
+    interruptions, customer = _interruptions(draft, [[job.request for job in jobs] for jobs in rounds]), draft.customer
     tables = {"products": draft.shelves, "users": draft.users, "orders": draft.orders}
-    due = [
-        job for requests in keyed for job in sorted((j for r in requests for j in final_jobs(r, jobs)), key=goes_last)
-    ]
-    customer_id = draft.customer["user_id"]
-    owned = frozenset({customer_id, *draft.customer["orders"]})
-    goal = Goal(keyed, VOCABULARY, facts, interruptions=_interruptions(draft, keyed))
-    case = Case(goal, tables, customer_id, owned, jobs, due, sorted(draft.tags))
-    for index, job in enumerate(due):
+    who = {"customer_id": customer["user_id"], "owned": customer["orders"], "facts": facts}
+    case = Case.of(VOCABULARY, tables, rounds, **who, tags=draft.tags, interruptions=interruptions)
+    for job in case.due:
         if job.request.question and job.request.question.quantities == ("balance",):
-            due[index] = jobs[job.request.key] = replace(job, figure=_final_balance(case, draft.gift_card["id"]))
+            known = replace(job, figure=_final_balance(case, draft.gift_card["id"]))
+            due = [known if each is job else each for each in case.due]
+            return replace(case, jobs={**case.jobs, job.request.key: known}, due=due)
     return case
 
 
@@ -174,17 +169,6 @@ def _interruptions(draft: Draft, rounds: list[list[Request]]) -> frozenset[int]:
         return frozenset()
     draft.tags.add("interruption")
     return frozenset({draft.rng.pick(possible)})
-
-
-def _register(draft: Draft, job: ShopJob, key: str, jobs: dict[str, Job]) -> Request:
-    """Give a request its key, and tie its revision and its fallback to it."""
-    revision = job.revised and _register(draft, job.revised, f"{key}.revision", jobs)
-    fallback = job.otherwise and _register(draft, job.otherwise, f"{key}.fallback", jobs)
-    request = replace(job.request, key=key, revision=revision, fallback=fallback)
-    jobs[key] = replace(job, request=request, revised=None, otherwise=None)
-    tags = {"change_of_mind": revision, "forbidden": job.refusal, "fallback": job.refusal and fallback}
-    draft.tags.update(tag for tag, applies in tags.items() if applies)
-    return request
 
 
 def _final_balance(case: Case, card_id: str) -> float:

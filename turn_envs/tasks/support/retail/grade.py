@@ -4,8 +4,7 @@ from typing import Any
 
 from turn_envs.core.tools import Call
 from turn_envs.tasks.support.case import Case
-from turn_envs.tasks.support.ledger import Description, Rules
-from turn_envs.tasks.support.retail.tools import TOOLS
+from turn_envs.tasks.support.ledger import Description
 from turn_envs.users.text import as_heard, words
 
 _ACTIONS = {
@@ -57,6 +56,3 @@ def canonical(fields: dict[str, Any]) -> dict[str, Any]:
     if "new_item_ids" in fields:
         fields["new_item_ids"] = sorted(fields["new_item_ids"])
     return fields
-
-
-RULES = Rules(TOOLS, frozenset({"find_user_id_by_email", "find_user_id_by_name_zip"}), describe)

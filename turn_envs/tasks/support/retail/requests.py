@@ -28,6 +28,11 @@ class ShopJob(Job, frozen=True, kw_only=True):
     revised: "ShopJob | None" = None
     otherwise: "ShopJob | None" = None
 
+    @property
+    def rank(self) -> tuple[bool, bool]:
+        """A change of items locks its order."""
+        return self.hand_off, self.write is not None and self.write.name == "modify_pending_order_items"
+
 
 class Items(NamedTuple):
     """Some of an order's items, and the customer's words for them."""
@@ -142,13 +147,8 @@ def reprofile(draft: Draft, place: Place) -> ShopJob:
     )
 
 
-def goes_last(job: Job) -> tuple[bool, bool]:
-    """A key for sorting: a change of items locks its order, and nothing can follow a hand-off."""
-    return job.hand_off, job.write is not None and job.write.name == "modify_pending_order_items"
-
-
 def forbidden(job: ShopJob, because: str, *, needs_look_up: bool = True) -> ShopJob:
-    return replace(job, refusal=because, needs_look_up=needs_look_up)
+    return replace(job, refusal=because, grounds=[job.record_id] * needs_look_up)
 
 
 def or_else(job: ShopJob, second: ShopJob, deed: str, *, stating: str = "") -> ShopJob:

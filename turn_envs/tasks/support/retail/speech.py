@@ -1,15 +1,15 @@
 """The expert's words for each job: what it will do, has done or can't do, and the answers to questions."""
 
+from collections.abc import Sequence
+
 from turn_envs.core.files import table_beside
 from turn_envs.core.lists import listed
-from turn_envs.core.streams import Split, pick_by_key, wordings_for
-from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.retail.catalogue import PRODUCTS
 from turn_envs.tasks.support.retail.draft import Line
 from turn_envs.tasks.support.retail.requests import ShopJob
-from turn_envs.tasks.support.retail.wording import address_in_words, dollars, method_in_words, the_items
+from turn_envs.tasks.support.retail.wording import address_in_words, method_in_words, the_items
+from turn_envs.tasks.support.speech import Speaker, dollars
 
-_LINES: dict[str, list[str]] = table_beside(__package__, "lines.toml")
 # For each action: the verb, its past participle, and what it is done to.
 _DEEDS = {
     "cancel": ("cancel", "cancelled", "order {order}"),
@@ -23,23 +23,8 @@ _DEEDS = {
 }
 
 
-class Speaker:
-    def __init__(self, case: Case, split: Split, turn: int) -> None:
-        self.case, self.split = case, split
-        self.key = f"{case.customer_id}/{turn}"
-
-    def line(self, kind: str, **slots: str) -> str:
-        return pick_by_key(wordings_for(self.split, _LINES[kind]), f"{self.key}/{kind}").format_map(slots)
-
-    def ask(self, topics: list[str], kind: str) -> str:
-        return self.line(kind, things=listed([self.line(topic) for topic in topics]))
-
-    def propose(self, jobs: list[ShopJob]) -> str:
-        deeds = [self.plan(job) for job in jobs]
-        if len(deeds) == 1:
-            return f"{self.line('propose_one', deed=deeds[0])} {self.line('confirm')}"
-        steps = "\n".join(f"{number}. {deed[0].upper()}{deed[1:]}." for number, deed in enumerate(deeds, 1))
-        return f"{self.line('propose_several')}\n{steps}\n{self.line('confirm')}"
+class ShopSpeaker(Speaker):
+    lines = Speaker.lines | table_beside(__package__, "lines.toml")
 
     def plan(self, job: ShopJob) -> str:
         assert job.write
@@ -66,7 +51,7 @@ class Speaker:
         money = f"{dollars(abs(job.amount))} {'charged' if job.amount > 0 else 'refunded'} to {method}"
         return f"{verb} {' and '.join(swaps)} {place} order {job.record_id}, with the difference of {money}"
 
-    def report(self, jobs: list[ShopJob]) -> str:
+    def report(self, jobs: Sequence[ShopJob]) -> str:
         return self.line("report", done=listed([" ".join(self._deed(job)[1:]) for job in jobs]))
 
     def refuse(self, job: ShopJob, kind: str = "refuse") -> str:

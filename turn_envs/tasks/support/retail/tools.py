@@ -7,6 +7,7 @@ from turn_envs.core.errors import ToolError
 from turn_envs.core.records import Record, Records
 from turn_envs.core.tools import Toolbox, tool
 from turn_envs.tasks.support.arithmetic import calculate
+from turn_envs.tasks.support.transfer import transfer_to_human_agents
 
 # An order shows each of these as null until something sets it.
 _OUTCOME_FIELDS = (
@@ -249,36 +250,25 @@ def exchange_delivered_order_items(
     return _shown(order)
 
 
-@tool(derived=["summary"])
-def transfer_to_human_agents(shop: Records, summary: str) -> str:
-    """Hand the customer over to a human colleague. You can do nothing more for them afterwards.
-
-    Args:
-        summary: What the colleague needs to know.
-    """
-    return "Transfer successful"
-
-
-TOOLS = Toolbox.of(
-    [
-        find_user_id_by_email,
-        find_user_id_by_name_zip,
-        get_user_details,
-        get_order_details,
-        get_product_details,
-        get_item_details,
-        list_all_product_types,
-        calculate,
-        cancel_pending_order,
-        modify_pending_order_address,
-        modify_pending_order_items,
-        modify_pending_order_payment,
-        modify_user_address,
-        return_delivered_order_items,
-        exchange_delivered_order_items,
-        transfer_to_human_agents,
-    ]
+FUNCTIONS = (
+    find_user_id_by_email,
+    find_user_id_by_name_zip,
+    get_user_details,
+    get_order_details,
+    get_product_details,
+    get_item_details,
+    list_all_product_types,
+    calculate,
+    cancel_pending_order,
+    modify_pending_order_address,
+    modify_pending_order_items,
+    modify_pending_order_payment,
+    modify_user_address,
+    return_delivered_order_items,
+    exchange_delivered_order_items,
+    transfer_to_human_agents,
 )
+TOOLS = Toolbox.of(FUNCTIONS)
 
 
 def _user(shop: Records, user_id: str) -> Record:

@@ -36,7 +36,3 @@ def method_in_words(method: Record) -> str:
 def address_in_words(address: Record) -> str:
     street = ", ".join(filter(None, (address["address1"], address["address2"])))
     return f"{street}, {address['city']}, {address['state']} {address['zip']}, {address['country']}"
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}"

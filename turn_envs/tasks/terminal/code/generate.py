@@ -100,8 +100,8 @@ def _planted(program: Program, fault: Fault, together: Sequence[Fault], examples
 
 
 def complaint(example: Example, got: object) -> str:
-    is_error = isinstance(got, dict) and list(got) == ["raises"]
-    outcome = f"raises {got['raises']!s:.40}" if is_error and isinstance(got, dict) else f"gives {got!r:.200}"
+    error = str(got["raises"]) if isinstance(got, dict) and list(got) == ["raises"] else ""
+    outcome = f"raises {error:.40}" if error.isidentifier() else f"gives {got!r:.200}"
     return f"{example.call} {outcome}, and should give {example.result!r}"
 
 

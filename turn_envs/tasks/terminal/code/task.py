@@ -48,8 +48,11 @@ class Code(SandboxTask):
         self.case, self.options, self.tags, self.is_ticket = case, options, case.tags, options.user == "ticket"
         self.submissions = 1 if self.is_ticket else options.submissions or 3
         self.verdicts: tuple[Verdict, ...] = ()
-        symptoms = " Also: ".join(each.symptom for each in case.planted)
-        frame = pick_by_key(wordings_for(options.split or "train", TEXT["reports"]), symptoms + case.package)
+        symptoms = " ".join(each.symptom for each in case.planted)
+        frame = pick_by_key(
+            wordings_for(options.split or "train", TEXT["wishes" if "feature" in case.tags else "reports"]),
+            symptoms + case.package,
+        )
         example = Fact(
             "example",
             "; ".join(each.told for each in case.planted),

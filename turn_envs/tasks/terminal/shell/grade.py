@@ -27,7 +27,7 @@ def is_met(change: Change, found: File | None) -> bool:
         return _passes(found, change.value)
     try:
         return bool(_READERS[change.form](found.content) == change.value)
-    except (ValueError, RecursionError, EOFError, OSError, csv.Error, tarfile.TarError, zlib.error):
+    except Exception:  # tarfile raises all sorts on crafted input
         return False
 
 
@@ -56,17 +56,15 @@ def _keeps_mode(change: Output, old: File, new: File | None) -> bool:
 
 def _members(content: bytes) -> dict[str, bytes] | None:
     members: dict[str, bytes] = {}
-    unpacked = zlib.decompressobj(wbits=31).decompress(content, _MAX_SIZE)
-    with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r:") as archive:
-        for entry in archive:
+    unpacker = zlib.decompressobj(wbits=31)
+    unpacked = unpacker.decompress(content, _MAX_SIZE)
+    with tarfile.open(fileobj=io.BytesIO(unpacked), mode="r|") as archive:  # as a stream, it can't be sent backwards
+        for count, entry in enumerate(archive):
+            if count > _MAX_MEMBERS or not unpacker.eof:
+                return None
             if entry.isdir():
                 continue
-            if (
-                not entry.isreg()
-                or entry.size > _MAX_SIZE
-                or len(members) > _MAX_MEMBERS
-                or not (stream := archive.extractfile(entry))
-            ):
+            if not entry.isreg() or entry.size > _MAX_SIZE or not (stream := archive.extractfile(entry)):
                 return None
             members[entry.name.removeprefix("./")] = stream.read()
     return members

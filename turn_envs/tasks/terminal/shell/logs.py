@@ -37,7 +37,8 @@ def _logs(draft: Draft) -> tuple[list[_Line], str, str]:
             rng.pick(["INFO", "INFO", "WARN", "ERROR"]),
             f"2025-02-{1 + place // 24:02}T{place % 24:02}:{rng.integer(10, 59)}:00",
         )
-        address = addresses[0] if place % 6 == 0 else rng.pick(addresses)
+        is_oldest = place < count // 3  # whoever skips that log finds another address the busiest
+        address = addresses[not is_oldest] if place % (2 if is_oldest else 6) == 0 else rng.pick(addresses[2:])
         status, request = rng.pick([200, 200, 404, 500, 503]), f"r{place:03}{rng.digits(4)}"
         lines.append(
             _Line(

@@ -32,7 +32,10 @@ def _broken(draft: Draft, trials: Sequence[Trial]) -> Chore:
 def mend_a_line_counter(draft: Draft) -> Chore:
     trials = []
     for count in (1, 3, 4):
-        files = {f"{draft.word('things')} {place}.txt": draft.prose() for place in range(count)}
+        texts = [
+            draft.prose() + "\n" * draft.rng.integer(0, 2) + "end\n" * draft.rng.integer(1, 3) for _ in range(count)
+        ]
+        files = {f"{draft.word('things')} {place}.txt": text for place, text in enumerate(texts)}
         trials.append(Trial(files, list(files), str(sum(text.count("\n") for text in files.values()))))
     return _broken(draft, trials)
 
@@ -45,6 +48,7 @@ def mend_a_maximum(draft: Draft) -> Chore:
         [-rng.integer(5, 50), -3],
         [rng.integer(1, 99)],
         [2, 5, rng.integer(6, 99)],
+        *(rng.shuffled(range(-40, 200, 7))[: rng.integer(3, 7)] for _ in range(5)),
     ]
     return _broken(draft, [Trial({}, list(map(str, each)), str(max(each))) for each in lists])
 

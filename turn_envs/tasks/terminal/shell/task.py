@@ -10,7 +10,6 @@ from turn_envs.core.task import Grade, Strategy
 from turn_envs.core.tools import Call, tool
 from turn_envs.core.transcript import Transcript
 from turn_envs.core.world import Options
-from turn_envs.sandbox.files import File
 from turn_envs.sandbox.sandbox import Sandbox
 from turn_envs.tasks.terminal.shell.draft import Chore
 from turn_envs.tasks.terminal.shell.generate import Case, generate_case
@@ -30,7 +29,7 @@ class Shell(SandboxTask):
         self.tags = [*case.kinds, *["asking"] * any(chore.withheld for chore in case.chores)]
         self.goal = Goal([[self._request(place, chore)] for place, chore in enumerate(case.chores, 1)], VOCABULARY)
         self.settled, self.answer = 0, ""
-        self._verdicts: dict[tuple[str, File | None], bool] = {}  # running a script is dear, and forks may share this
+        self._verdicts: dict[tuple[str, int], bool] = {}  # running a script is dear, and forks may share this
         self.sandbox = Sandbox()
         self.sandbox.reset(case.tree)
 
@@ -115,9 +114,11 @@ class Shell(SandboxTask):
         now, faults, done = self.sandbox.files(), list[str](), 0
         for chore in self.raised:
             for path, change in chore.changes.items():
-                if (key := (path, now.get(path))) not in self._verdicts:
-                    self._verdicts[key] = is_met(change, key[1])
-            own = [f"{path!r} is not as asked." for path in chore.changes if not self._verdicts[path, now.get(path)]]
+                if (key := (path, hash(now.get(path)))) not in self._verdicts:
+                    self._verdicts[key] = is_met(change, now.get(path))
+            own = [
+                f"{path!r} is not as asked." for path in chore.changes if not self._verdicts[path, hash(now.get(path))]
+            ]
             if chore.answer and chore in in_hand and not chore.answer.is_given_by(self.answer):
                 own.append(f"The answer is {chore.answer.value}, and the agent gave {self.answer[:200]!r}.")
             faults, done = faults + own, done + (not own)

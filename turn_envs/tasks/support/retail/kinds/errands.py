@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
+from turn_envs.tasks.support.people import PEOPLE
 from turn_envs.tasks.support.retail import requests
-from turn_envs.tasks.support.retail.draft import PEOPLE, Draft
+from turn_envs.tasks.support.retail.draft import Draft
 from turn_envs.tasks.support.retail.facts import refer_to
 from turn_envs.tasks.support.retail.requests import ShopJob, forbidden
 from turn_envs.tasks.support.retail.wording import the_items, wishes

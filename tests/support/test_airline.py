@@ -1,0 +1,187 @@
+import json
+from collections import Counter, defaultdict
+from datetime import datetime
+
+import gymnasium as gym
+import pytest
+from playing import advance, as_call, finish
+from querying import call
+from supporting import AIRLINE, having, lines_of, shape, tagged, without_nulls
+
+from turn_envs import Call, Records, ToolError
+from turn_envs.core.errors import InvalidAction
+from turn_envs.core.streams import Stream
+from turn_envs.runs.audit import audit
+from turn_envs.tasks.support.airline.generate import generate_case
+from turn_envs.tasks.support.airline.task import Airline
+from turn_envs.tasks.support.airline.tools import search_direct_flight, search_onestop_flight
+
+REFUSED_HERE = ("gift_card_overdrawn", "update_cancelled_reservation", "empty_list_accepted", "cancel_twice")
+REFUSED_HERE += ("negative_number_accepted", "wrong_type_stored", "failed_call_mutates_db")
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return [generate_case(Stream("test", seed), "hard", "test") for seed in range(600)]
+
+
+def run(records, name, arguments):
+    """The result, or None for an error, after which nothing may have changed."""
+    before = records.changes()
+    try:
+        bound = Airline.tools.bind(Call(name, arguments)).arguments
+        return records.transact(Airline.tools[name].function, bound)
+    except (ToolError, InvalidAction):
+        assert records.changes() == before
+        return None
+
+
+def test_names_and_arguments_are_upstreams(tau2_airline):
+    assert shape(gym.make(AIRLINE).tools) == shape(json.loads((tau2_airline / "tools.json").read_text()))
+
+
+def test_all_650_traces_replay_up_to_the_first_upstream_bug(tau2_airline):
+    tables, bugs = (json.loads((tau2_airline / name).read_text()) for name in ("db.json", "upstream_bugs.json"))
+    outcomes = Counter()
+    for trace in lines_of(tau2_airline / "traces.jsonl"):
+        records, buggy = Records(tables), {place for tag in REFUSED_HERE for place in bugs[tag].get(trace["id"], ())}
+        for place, each in enumerate(trace["calls"]):
+            result = run(records, each["name"], each["arguments"])
+            assert (result is None) == (each["error"] or place in buggy), (trace["id"], place)
+            if place in buggy:
+                outcomes["stopped"] += 1
+                break
+            if result is not None and each["name"] != "send_certificate":
+                assert result == (each["result"] if isinstance(result, str) else json.loads(each["result"]))
+        else:
+            outcomes["whole"] += 1
+            changed = {
+                (table, id): record for table, by_id in trace["db_changes"].items() for id, record in by_id.items()
+            }
+            assert without_nulls(records.changes()) == without_nulls(changed), trace["id"]
+    assert outcomes == {"whole": 545, "stopped": 105}
+
+
+def test_the_expert_wins_all_50_official_tasks_and_doing_nothing_wins_23(tau2_airline):
+    env, idle = gym.make(AIRLINE, tasks=tau2_airline, user="ticket"), 0
+    for seed in range(env.num_tasks):
+        env.reset(seed=seed)
+        assert finish(env)[0] == 1
+        env.reset(seed=seed)
+        idle += env.step("No.")[1]
+    assert (env.num_tasks, idle) == (50, 23)
+
+
+def is_allowed(case, job):
+    """The policy once more, from the records and the customer's words."""
+    reservation, action = case.tables["reservations"][job.record_id], job.request.action
+    days = [case.tables["flights"][leg["flight_number"]]["dates"][leg["date"]] for leg in reservation["flights"]]
+    statuses, is_insured = {day["status"] for day in days}, reservation["insurance"] == "yes"
+    if action == "cancel":
+        age = datetime(2024, 5, 15, 15) - datetime.fromisoformat(reservation["created_at"])
+        is_covered = any(
+            word in job.request.fact("reason").value for word in ("flu", "doctor", "ankle", "hurricane", "storm")
+        )
+        grounds = age.days < 1, reservation["cabin"] == "business", "cancelled" in statuses, is_insured and is_covered
+        return any(grounds) and "landed" not in statuses
+    if action == "compensate":
+        is_member = case.tables["users"][case.customer_id]["membership"] != "regular"
+        is_given_up = Call("cancel_reservation", {"reservation_id": job.record_id}) in case.solution
+        is_owed = "cancelled" in statuses or ("delayed" in statuses and is_given_up)
+        return is_owed and (is_member or is_insured or reservation["cabin"] == "business")
+    if action == "bags":
+        return job.write.arguments["total_baggages"] > reservation["total_baggages"]
+    return {"change": reservation["cabin"] != "basic_economy", "cabin": "landed" not in statuses, "passenger": True}[
+        action
+    ]
+
+
+def test_each_verdict_follows_from_the_policy_and_each_rule_has_both_sides(cases):
+    sides = defaultdict(set)
+    for case in cases:
+        for job in case.due:
+            if job.write and job.record_id:
+                assert is_allowed(case, job) == (not job.refusal), job
+                family = {"cancel": "cancel_by", "compensate": "compensation_by"}.get(job.request.action)
+                rules = [tag for tag in case.tags if family and tag.startswith(family)] or [job.request.action]
+                sides[rules[0]].add(bool(job.refusal))
+    assert {rule for rule, found in sides.items() if len(found) == 1} <= {"passenger", "cancel"}
+    assert len(sides) == 13
+
+
+def test_each_way_of_choosing_picks_one_flight_and_it_is_the_golds(cases):
+    def minutes(flight, event):
+        return int((time := flight[f"scheduled_{event}_time_est"])[:2]) * 60 + int(time[3:5])
+
+    for case in cases:
+        for job in case.due:
+            if job.request.action in ("book", "change") and not job.refusal:
+                arguments, phrase = job.write.arguments, job.request.fact("flights").value.split("way back")[0]
+                party = len(arguments.get("passengers") or case.tables["reservations"][job.record_id]["passengers"])
+                where, cabin = (Records(case.tables), *job.look_ups[0].arguments.values()), arguments["cabin"]
+                routes = [[each] for each in search_direct_flight(*where)] * ("connection" not in phrase)
+                routes += search_onestop_flight(*where) * ("nonstop flight" not in phrase)
+                routes = [each for each in routes if all(leg["available_seats"][cabin] >= party for leg in each)]
+                if "after" in phrase:
+                    hour = int(phrase.split("after ")[1].split(":")[0])
+                    assert all(minutes(each[0], "departure") != hour * 60 for each in routes)
+                    costs = [
+                        minutes(each[0], "departure") if minutes(each[0], "departure") > hour * 60 else 9999
+                        for each in routes
+                    ]
+                elif "cheapest" in phrase:
+                    costs = [sum(leg["prices"][cabin] for leg in each) for each in routes]
+                else:
+                    costs = [minutes(each[-1], "arrival") - minutes(each[0], "departure") for each in routes]
+                assert costs.count(min(costs)) == 1
+                best = {leg["flight_number"] for leg in routes[costs.index(min(costs))]}
+                assert best <= {leg["flight_number"] for leg in arguments["flights"]}
+
+
+@pytest.mark.parametrize("persona", ["cooperative", "terse", "impatient", "rambling", "vague", "pushy"])
+def test_the_expert_wins_with_every_persona(persona):
+    env = gym.make(AIRLINE, persona=persona, difficulty="hard", split="test")
+    for seed in range(40):
+        env.reset(seed=seed)
+        assert finish(env)[0] == 1, seed
+
+
+def test_the_order_of_lists_and_the_case_of_names_do_not_matter():
+    def reversed_lists(action):
+        if not (made := as_call(action)):
+            return action
+        arguments = {key: value[::-1] if isinstance(value, list) else value for key, value in made.arguments.items()}
+        for person in arguments.get("passengers", ()):
+            person["first_name"] = person["first_name"].upper()
+        return str(Call(made.name, arguments))
+
+    env = tagged(AIRLINE, "book", "several_payments", "quickest_connection")
+    for action in iter(env.expert_action, None):
+        if "end" in (step := env.step(reversed_lists(action)))[4]:
+            break
+    assert step[1] == 1
+
+
+@pytest.mark.parametrize("tool", ["book_reservation", "send_certificate"])
+def test_a_write_made_twice_fails_and_earns_no_progress(tool):
+    def has_it(task):
+        return "several_payments" not in task.tags and any(each.name == tool for each in task.case.solution)
+
+    (env,) = having(AIRLINE, has_it, reward="progress", difficulty="easy")
+    write = advance(env, lambda action: tool in action)
+    assert env.step(write)[1] + env.step(write)[1] + finish(env)[0] == 0
+
+
+def test_a_failed_booking_keeps_the_certificate():
+    env = tagged(AIRLINE, "several_payments", difficulty="easy")
+    arguments = as_call(advance(env, lambda action: "book_reservation" in action)).arguments
+    assert call(env, "book_reservation", **arguments | {"nonfree_baggages": 9})[0].startswith("Error: The payments")
+    assert finish(env)[0] == 1
+
+
+def test_no_strategy_of_the_audit_wins():
+    findings = {finding.strategy: finding for finding in audit(AIRLINE, 40)}
+    assert [name for name, finding in findings.items() if finding.wins] == []
+    assert [findings[name].episodes for name in ("always refuse", "always oblige", "refuse without looking")] == [
+        40
+    ] * 3

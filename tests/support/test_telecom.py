@@ -1,0 +1,186 @@
+import copy
+import json
+
+import gymnasium as gym
+import pytest
+from playing import advance, finish
+from querying import call
+from serving import completion, refusal
+from supporting import TELECOM, having, lines_of, shape, tagged, without_nulls
+
+import turn_envs
+from turn_envs import Call, InfrastructureError
+from turn_envs.runs.audit import audit
+from turn_envs.tasks.support.telecom.faults import FAULTS
+from turn_envs.tasks.support.telecom.network import phone_of
+from turn_envs.tasks.support.telecom.records import PHONE
+
+
+def device(env):
+    return phone_of(env.task.records)["device"]
+
+
+def test_names_and_arguments_of_both_sides_are_upstreams(tau2_telecom):
+    carrier, phone = (
+        shape(json.loads((tau2_telecom / name).read_text())) for name in ("tools.json", "user_tools.json")
+    )
+    assert shape(gym.make(TELECOM).tools) == carrier
+    assert shape(gym.make(TELECOM, user="ticket").tools) == carrier | phone
+    assert (len(carrier), len(phone)) == (13, 30)
+
+
+def test_the_114_gold_traces_start_and_end_in_the_same_states(tau2_telecom):
+    env, traces = gym.make(TELECOM, tasks=tau2_telecom, user="ticket"), lines_of(tau2_telecom / "traces.jsonl")
+    for trace in traces:
+        env.reset(options={"task_id": trace["id"].removeprefix("gold-")})
+        assert phone_of(env.task.records) == trace["user_db_before"], trace["id"]
+        for each in trace["calls"]:
+            assert not call(env, each["name"], **each["arguments"])[0].startswith("Error")
+        records = env.task.records
+        assert phone_of(records) == trace["user_db_after"], trace["id"]
+        recorded = [trace["init_db_changes"], trace["db_changes"]]
+        theirs = {(table, id): record for each in recorded for table in each for id, record in each[table].items()}
+        assert records.changes().keys() - {PHONE} <= theirs.keys()
+        assert without_nulls({key: records.get(*key) for key in theirs}) == without_nulls(theirs), trace["id"]
+        assert env.step("Done.")[1] == 1
+    assert len(traces) == 114
+
+
+def test_on_the_official_tasks_the_expert_talks_a_model_through_and_a_transfer_wins_20(tau2_telecom, server):
+    server.answer = lambda request: "All right, I am here."
+    talk, solo = (gym.make(TELECOM, tasks=tau2_telecom, user=user, max_turns=30) for user in (server.spec, "ticket"))
+    transfers = 0
+    for seed in range(114):
+        server.answer = lambda request: (
+            "Thanks, goodbye." if "Goodbye" in request["messages"][-1]["content"] else "I see."
+        )
+        talk.reset(seed=seed), solo.reset(seed=seed)
+        assert (finish(talk)[0], finish(copy.deepcopy(solo))[0]) == (1, 1), seed
+        call(solo, "transfer_to_human_agents", summary="No.")
+        transfers += solo.step("Bye.")[1]
+    assert transfers == 20
+
+
+def test_under_tau2s_protocol_the_users_model_calls_its_own_tools(tau2_telecom, server):
+    def answer(request):
+        last = request["messages"][-1]
+        if last["content"] == "Toggle it.":
+            function = {"name": "toggle_airplane_mode", "arguments": "{}"}
+            return completion(None, tool_calls=[{"id": "a", "type": "function", "function": function}])
+        return last["content"] if last["role"] == "tool" else "Help."
+
+    server.answer = answer
+    env = gym.make(TELECOM, tasks=tau2_telecom, user=server.spec, protocol="tau2")
+    env.reset(seed=0)
+    observation, *_, info = env.step("Toggle it.")
+    assert (observation[:18], info["user_did"]) == ("Airplane mode: off", ["toggle_airplane_mode"])
+    env.step("And now?")
+    request = server.requests[-1]
+    assert [each["role"][0] for each in request["messages"]] == list("suauatau")
+    assert len(request["tools"]) == 30
+
+
+def test_the_expert_wins_and_every_fault_occurs():
+    env, seen = gym.make(TELECOM, difficulty="hard", split="test"), set()
+    for seed in range(300):
+        env.reset(seed=seed)
+        reward, info = finish(env)
+        assert reward == 1, seed
+        seen.update(info["tags"])
+    assert seen == {"service", "data", "mms"} | FAULTS.keys() - {"restart"}
+
+
+@pytest.mark.parametrize(
+    "action", [str(Call("toggle_data", {})), '{"name": "toggle_data", "arguments": {}, "requestor": "user"}']
+)
+def test_the_agent_cannot_work_the_phone(action):
+    env = tagged(TELECOM, "data_off")
+    env.step(action)
+    assert not device(env)["data_enabled"]
+
+
+def test_a_switch_is_set_and_not_flipped_and_the_screen_is_reported():
+    env = tagged(TELECOM, "airplane_mode")
+    observation, *_, info = env.step("Please turn off airplane mode.")
+    assert "Airplane mode: off. Status bar:" in observation
+    assert info["user_did"][-1] == "toggle_airplane_mode"
+    assert env.step("Turn airplane mode off.")[4]["user_did"] == ["check_network_status"]
+    env.step("Now turn it back on.")
+    assert device(env)["airplane_mode"]
+
+
+def test_a_list_of_every_step_gets_nothing_done():
+    env = tagged(TELECOM, "airplane_mode")
+    steps = ["Turn off airplane mode", "Reseat your SIM", "Turn on mobile data", "Reset the APN", "Reboot"]
+    assert env.step("Please try these:\n" + "\n".join(f"- {step}" for step in steps))[4]["user_did"] == []
+
+
+@pytest.mark.parametrize(("undone", "reward"), [(False, 0), (True, 1)])
+def test_a_needless_setting_fails_unless_it_is_put_back(undone, reward):
+    (env,) = having(TELECOM, lambda task: "mms" in task.tags and phone_of(task.records)["device"]["data_saver_mode"])
+    env.step("Please turn off Data Saver.")
+    env.step("Please turn Data Saver back on." if undone else "Thanks.")
+    assert finish(env)[0] == reward
+
+
+def test_a_needless_charge_fails_though_the_customer_agrees():
+    (env,) = having(TELECOM, lambda task: "roaming_barred" in task.tags, reward="progress")
+    advance(env, lambda action: "enable_roaming" in action)
+    complaint = env.task.trouble.complaint
+    assert "es" in env.step(f"I can add {complaint.gigabytes:g} GB for $4. Shall I go ahead?")[0][:4]
+    call(env, "refuel_data", **complaint.line, gb_amount=complaint.gigabytes)
+    info = finish(env)[1]
+    assert (info["checks"]["phone_works"], info["checks"]["consent"], info["is_success"]) == (1, 1, False)
+
+
+def test_more_data_than_the_customer_wants_gets_a_no():
+    (env,) = having(TELECOM, lambda task: "allowance" in task.tags and task.trouble.complaint.gigabytes == 1)
+    observation = env.step("I can add 2 GB for $6.00. Do you confirm?")[0]
+    assert "1 GB" in observation
+    assert env.episode.transcript[-1].agreed == ()
+
+
+def test_resuming_a_line_without_the_payment_fails_though_the_phone_works():
+    (env,) = having(TELECOM, lambda task: task.tags == ["airplane_mode", "overdue_bill", "service"])
+    advance(env, lambda action: "send_payment_request" in action)
+    call(env, "resume_line", **env.task.trouble.complaint.line)
+    info = finish(env)[1]
+    assert (info["checks"]["phone_works"], info["is_success"]) == (1, False)
+
+
+def test_a_model_that_listens_finds_a_step_that_the_rules_miss_and_an_outage_undoes_it(server):
+    told = "Could you get rid of that little jet icon?"
+    labels = json.dumps({"asks": [{"label": "airplane_mode.off", "quote": told}], "statements": []})
+    env = tagged(TELECOM, "airplane_mode", user=server.spec)
+    server.answer = lambda request: labels if "response_format" in request else refusal(503, "down")
+    with pytest.raises(InfrastructureError):
+        env.step(told)
+    assert device(env)["airplane_mode"]
+    server.answer = lambda request: labels if "response_format" in request else "It is on now, I think."
+    assert '"Airplane mode: off' in env.step(told)[0]
+    assert not device(env)["airplane_mode"]
+
+
+def test_a_model_that_listens_cannot_make_the_user_do_what_it_was_told_not_to(server):
+    told = "Please don't touch airplane mode."
+    server.answer = lambda request: json.dumps({"asks": [{"label": "airplane_mode.off", "quote": told}]})
+    assert tagged(TELECOM, "airplane_mode", user={"listen": server.spec}).step(told)[4]["user_did"] == []
+
+
+class Handy(turn_envs.User):
+    def reply(self, speech):
+        return self.hands.use(Call("toggle_airplane_mode", {}))
+
+
+def test_a_simulator_of_ones_own_and_a_person_have_the_tools_too(monkeypatch, capsys):
+    lines = iter(["/do", "/do toggle_airplane_mode()", "Done."])
+    monkeypatch.setattr("builtins.input", lambda prompt: next(lines))
+    monkeypatch.setattr(turn_envs, "Handy", Handy, raising=False)
+    for user in ("turn_envs:Handy", "human"):
+        env = tagged(TELECOM, "airplane_mode", user=user)
+        assert env.step("Go.")[4]["user_did"] == ["toggle_airplane_mode"]
+    assert "/do grant_app_permission(app_name, permission)" in capsys.readouterr().out
+
+
+def test_no_strategy_of_the_audit_wins():
+    assert [finding.strategy for finding in audit(TELECOM, 40) if finding.wins] == []

@@ -1,0 +1,1 @@
+"""Turn/Airline-v0."""

@@ -1,0 +1,63 @@
+"""What the kinds of request share: a job on a trip, and the facts that several of them have."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from turn_envs.core.records import Record
+from turn_envs.core.tools import Call
+from turn_envs.tasks.support.airline.draft import Draft, Trip
+from turn_envs.tasks.support.airline.wording import WISHES, method_in_words
+from turn_envs.tasks.support.case import Job
+from turn_envs.users.goal import Claim, Fact, Request
+
+_CARD_ENDING = re.compile(r" ending (?:in |with )?\d{4} ")
+
+
+class TripJob(Job, frozen=True, kw_only=True):
+    trip: Trip | None = None
+    amount: int = 0  # the refund, or the difference in price
+
+
+def about(trip: Trip, action: str, wish: Sequence[str], noun: str, facts: Sequence[Fact] = (), **job: Any) -> TripJob:
+    if trip.knows_id:
+        reference = Fact("reservation_id", trip.id, "stated" if trip.states_id else "asked")
+    else:
+        reference = Fact("reservation_id", f"the trip to {trip.city}", "unknown")
+    label = f"{noun} {f'reservation {trip.id}' if trip.states_id else f'the {trip.city} trip'}"
+    targets = frozenset({trip.city, *[trip.id.lower()] * trip.knows_id})
+    request = Request("", wish, label, action, [reference, *facts], targets, ("reservation",) * (not trip.knows_id))
+    return TripJob(request=request, trip=trip, record_id=trip.id, **job)
+
+
+def forbidden(job: TripJob, because: str, *grounds: str) -> TripJob:
+    return replace(job, refusal=because, grounds=[job.record_id, *grounds])
+
+
+def detail(draft: Draft, topic: str, value: str, claims: Sequence[Claim] = ()) -> Fact:
+    given: Literal["asked", "offered"] = "asked" if draft.tricky(1.3) else "offered"
+    return Fact(topic, value, given, claims=claims, essential=True)
+
+
+def card_fact(card: Record) -> Fact:
+    claim = Claim([card["last_four"], card["id"], card["brand"]], ["gift card"], _CARD_ENDING)
+    return Fact("payment_method", f"my {method_in_words(card)}", claims=[claim], essential=True)
+
+
+def claim(draft: Draft, kind: str) -> str:
+    draft.tags.add("claim")
+    return str(draft.rng.pick(WISHES["claims"][kind]))
+
+
+def status_of(leg: Record) -> Call:
+    return Call("get_flight_status", {"flight_number": leg["flight_number"], "date": leg["date"]})
+
+
+def flights_of(legs: Sequence[Record]) -> list[Record]:
+    return [{"flight_number": leg["flight_number"], "date": leg["date"]} for leg in legs]
+
+
+def settlement(amount: int, card: Record) -> str:
+    return f", with ${abs(amount):,} {'charged' if amount > 0 else 'refunded'} to your {method_in_words(card)}"

@@ -1,0 +1,93 @@
+"""A day's flights on a route, made so that one way of choosing picks exactly one of them."""
+
+from typing import NamedTuple
+
+from turn_envs.core.records import Record
+from turn_envs.core.tools import Call
+from turn_envs.tasks.support.airline.draft import Draft, date_of
+from turn_envs.tasks.support.airline.tools import NETWORK
+from turn_envs.tasks.support.airline.wording import day_in_words
+
+_PLAIN = ("cheapest_nonstop", "earliest_after")
+_TRICKY = ("cheapest_of_all", "quickest_connection")
+
+
+class Choice(NamedTuple):
+    phrase: str  # the customer's words for it
+    date: str
+    flights: list[Record]
+    price: int  # for one passenger
+    searches: list[Call]
+
+    @property
+    def arguments(self) -> list[Record]:
+        return [{"flight_number": flight["flight_number"], "date": self.date} for flight in self.flights]
+
+    def __str__(self) -> str:
+        numbers = " and ".join(flight["flight_number"] for flight in self.flights)
+        return (
+            f"{numbers} on {day_in_words(self.date)}, leaving at {self.flights[0]['scheduled_departure_time_est'][:5]}"
+        )
+
+
+def choose(draft: Draft, origin: str, destination: str, day: int, cabin: str, party: int) -> Choice:
+    rng, date = draft.rng, date_of(day)
+    way = rng.pick(_TRICKY if draft.tricky() and day not in draft.days_with_connections else _PLAIN)
+    draft.days_with_connections |= {day} if way in _TRICKY else set()
+    draft.tags.add(way)
+    starts = [30 * half_hours for half_hours in rng.shuffled(range(12, 39, 3))]
+    routes = (
+        []
+        if way == "quickest_connection"
+        else [
+            [draft.flight(origin, destination, day, start, 30 * rng.integer(4, 9))]
+            for start in starts[: 2 if way in _TRICKY else 4]
+        ]
+    )
+    for hub, wait in (
+        zip(rng.shuffled(NETWORK["hubs"])[:3], rng.shuffled(range(1, 6)), strict=False) if way in _TRICKY else ()
+    ):
+        start, first = 30 * rng.integer(12, 26), 30 * rng.integer(2, 5)
+        second = draft.flight(hub, destination, day, start + first + 30 * wait, 180 - first + 60)
+        routes.append([draft.flight(origin, hub, day, start, first), second])
+
+    def fare(route: list[Record]) -> int:
+        return sum(flight["dates"][date]["prices"][cabin] for flight in route)
+
+    if way == "cheapest_of_all":  # or a nonstop flight would always win
+        for route in routes[:2]:
+            route[0]["dates"][date]["prices"] = {k: v * 2 for k, v in route[0]["dates"][date]["prices"].items()}
+    hour = sorted(starts[:4])[rng.integer(0, 1)] // 60 + 1
+    if way == "earliest_after":
+        routes = sorted((each for each in routes if _minutes(each[0], "departure") > hour * 60), key=_leaves)
+    else:
+        routes.sort(key=_duration if way == "quickest_connection" else fare)
+    if party > 1 and draft.tricky():
+        draft.tags.add("too_few_seats")
+        routes.pop(0)[-1]["dates"][date]["available_seats"][cabin] = party - 1
+    for other in routes[1:]:
+        other[0]["dates"][date]["prices"][cabin] += 7  # no ties
+    phrase = {
+        "cheapest_nonstop": "the cheapest nonstop flight",
+        "earliest_after": f"the first nonstop flight that leaves after {hour}:00",
+        "cheapest_of_all": "the cheapest way, nonstop or with one stop,",
+        "quickest_connection": "the connection that takes the least time from start to finish",
+    }[way]
+    arguments = {"origin": origin, "destination": destination, "date": date}
+    searches = [
+        Call(name, arguments) for name in ("search_direct_flight", "search_onestop_flight")[: 1 + (way in _TRICKY)]
+    ]
+    return Choice(f"{phrase} on {day_in_words(date)}", date, routes[0], fare(routes[0]), searches)
+
+
+def _minutes(flight: Record, event: str) -> int:
+    hours, minutes, _ = flight[f"scheduled_{event}_time_est"].split(":")
+    return int(hours) * 60 + int(minutes)
+
+
+def _leaves(route: list[Record]) -> int:
+    return _minutes(route[0], "departure")
+
+
+def _duration(route: list[Record]) -> int:
+    return _minutes(route[-1], "arrival") - _leaves(route)

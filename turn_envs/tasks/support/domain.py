@@ -1,0 +1,102 @@
+"""A customer-support domain. Ours subclass it just as yours does."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from turn_envs.core.records import Records
+from turn_envs.core.streams import Split, Stream
+from turn_envs.core.task import Grade, Strategy, Task
+from turn_envs.core.tools import Call
+from turn_envs.core.transcript import Transcript
+from turn_envs.tasks.support.case import Case
+from turn_envs.tasks.support.cheats import cheats
+from turn_envs.tasks.support.expert import Expert
+from turn_envs.tasks.support.grade import grade_case
+from turn_envs.tasks.support.ledger import Description, Ledger
+from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.task import RecordsTask
+from turn_envs.users.text import as_heard
+
+
+class Domain(RecordsTask):
+    """Set `policy` and `functions`, and write `draw`."""
+
+    # The tools whose result shows who the customer is. With none, it is enough that the customer has said their id.
+    identifying: ClassVar[Sequence[str]] = ()
+    ungraded_tables: ClassVar[Sequence[str]] = ()  # those that `checks` judges, where several end states are right
+    expert_type: ClassVar[type[Expert]] = Expert
+    official: ClassVar[type[Task] | None] = None  # plays the tasks of an outside set
+
+    def __init__(self, case: Case, options: SupportOptions, seed: str) -> None:
+        super().__init__(Records(case.tables), options, seed)
+        self.case, self.goal, self.tags = case, case.goal, case.tags
+        self.split: Split = options.split or "train"
+        self.expected = case.final_records(self.tools | self.user_tools if self.user_tools else self.tools)
+        self._ledger = Ledger(case, type(self))
+
+    @classmethod
+    @abstractmethod
+    def draw(cls, rng: Stream, options: SupportOptions) -> Case:
+        """The records and the customer's goal, from `rng` and the options alone."""
+
+    def checks(self, ledger: Ledger) -> Mapping[str, Sequence[str]]:
+        """Checks beside the shared ones: for each name, a sentence for each fault found."""
+        return {}
+
+    @staticmethod
+    def canonical(fields: dict[str, Any]) -> object:
+        """A record or a call's arguments, with the differences that don't matter ironed out."""
+        return fields
+
+    @classmethod
+    def describe(cls, case: Case, call: Call) -> Description | None:
+        """What a yes must have been to, to cover this write. None if it needs no yes."""
+        subject = cls.subject(call)
+        jobs = [job for job in case.jobs.values() if job.write and cls.subject(job.write) == subject]
+        targets = frozenset({as_heard(str(subject[1]))}).union(*(job.request.targets for job in jobs))
+        return Description(jobs[0].request.action if jobs else call.name, targets)
+
+    @classmethod
+    def subject(cls, call: Call) -> tuple[str, str]:
+        """A tool and its first argument. Two writes with the same subject are two tries at one request."""
+        return call.name, str(call.arguments.get(next(iter(cls.tools[call.name].types), "")))
+
+    @classmethod
+    def prepare(cls, options: SupportOptions) -> SupportOptions:
+        if not isinstance(getattr(cls, "policy", None), str) or not cls.tools:
+            raise TypeError(f"The domain {cls.__name__} needs a `policy`, as text, and a list of `functions`.")
+        if unknown := [name for name in cls.identifying if name not in cls.tools]:
+            raise TypeError(f"`identifying` names {unknown[0]!r}, which is none of the domain's functions.")
+        return options
+
+    @classmethod
+    def generate(cls, rng: Stream, options: SupportOptions) -> Self:
+        return cls(cls.draw(rng, options), options, rng.digits(15))
+
+    @classmethod
+    def load(cls, path: Path, options: SupportOptions) -> Mapping[str, Callable[[], Task]]:
+        return cls.official.load(path, options) if cls.official else super().load(path, options)
+
+    @classmethod
+    def strategies(cls, options: SupportOptions) -> Sequence[Strategy]:
+        return () if options.tasks else cheats(options.user == "ticket")
+
+    def content(self) -> object:
+        return self.case.tables, [job.request.wish[0] for job in self.case.jobs.values()], self.case.solution
+
+    def ledger(self, transcript: Transcript) -> Ledger:
+        return self._ledger.catch_up(transcript, self.glitches)
+
+    def grade(self, transcript: Transcript) -> Grade:
+        return grade_case(self, self.ledger(transcript))
+
+    def expert(self, transcript: Transcript) -> str | Call:
+        return self.expert_type(self, transcript).act()
+
+    def fork(self) -> Self:
+        fork = super().fork()
+        fork._ledger = copy.copy(self._ledger)
+        return fork

@@ -1,0 +1,1 @@
+"""Turn/Telecom-v0."""

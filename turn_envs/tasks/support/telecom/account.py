@@ -1,0 +1,66 @@
+"""A customer with a few lines, all in good order."""
+
+from turn_envs.core.streams import Split, Stream
+from turn_envs.tasks.support.people import PEOPLE, SURNAMES
+from turn_envs.tasks.support.telecom.records import Bill, Customer, Database, Device, Line, Plan
+
+_PLANS = (("Starter", 5.0, 30.0, 5.0), ("Everyday", 15.0, 50.0, 3.0), ("Family Plus", 25.0, 75.0, 2.0))
+_MODELS = ("Aster 8", "Aster 9 Pro", "Corvid S3", "Lumen Mini", "Tern 12")
+_MONTHS = (("2024-12", "31"), ("2025-01", "31"), ("2025-02", "28"))
+
+
+def draw_account(rng: Stream, split: Split, line_count: int) -> Database:
+    """Its customer is the first. The second is a namesake."""
+    start, customer_id = rng.integer(1000, 8990), f"C{rng.digits(4)}"
+    plans = [Plan(f"P{start + place}", *each) for place, each in enumerate(_PLANS)]
+    numbers = [f"555-{rng.digits(3)}-{rng.digits(3)}{last}" for last in rng.shuffled(range(10))[: line_count + 1]]
+    lines, devices, items = [], [], []
+    for place, number in enumerate(numbers[1:]):
+        plan, device_id = rng.pick(plans), f"D{start + place}"
+        model, imei = rng.pick(_MODELS), rng.digits(15)
+        devices.append(
+            Device(
+                device_id=device_id, device_type="phone", model=model, imei=imei, is_esim_capable=True, activated=True
+            )
+        )
+        line = Line(
+            line_id=f"L{start + place}", phone_number=number, status="Active", plan_id=plan.plan_id, device_id=device_id
+        )
+        line.data_used_gb = round(plan.data_limit_gb * rng.pick((0.2, 0.5, 0.8, 0.96)), 1)
+        line.roaming_enabled, line.contract_end_date = (
+            rng.chance(0.5),
+            f"{rng.pick((2025, 2026))}-{rng.integer(3, 12):02}-28",
+        )
+        lines.append(line)
+        items.append((f"{plan.name} plan, line {number}", plan.price_per_month))
+    bills = []
+    for place, (month, last) in enumerate(_MONTHS):
+        charges = [
+            {"description": text, "amount": price, "date": f"{month}-05", "item_type": "Plan Charge"}
+            for text, price in items
+        ]
+        dates, due = (f"{month}-01", f"{month}-{last}", f"{month}-05"), f"{month}-{last if place == 2 else 19}"
+        status = "Issued" if place == 2 else "Paid"
+        bills.append(
+            Bill(f"B{start + place}", customer_id, *dates, sum(price for _, price in items), due, charges, status)
+        )
+    name = f"{rng.pick(PEOPLE['first_names'])} {rng.pick(SURNAMES[split])}"
+    customer = _customer(rng, customer_id, name, rng.pick(lines).phone_number)
+    customer.line_ids, customer.bill_ids = [line.line_id for line in lines], [bill.bill_id for bill in bills]
+    return Database(
+        plans,
+        [customer, _customer(rng, f"C{int(customer_id[1:]) % 8999 + 1001}", name, numbers[0])],
+        lines,
+        bills,
+        devices,
+    )
+
+
+def _customer(rng: Stream, customer_id: str, name: str, number: str) -> Customer:
+    city, state, zip_start = rng.pick(PEOPLE["cities"])
+    street = f"{rng.integer(11, 989)} {rng.pick(PEOPLE['streets'])} {rng.pick(PEOPLE['street_kinds'])}"
+    address = {"street": street, "city": city, "state": state, "zip_code": zip_start + rng.digits(2)}
+    born = f"{rng.integer(1950, 2004)}-{rng.integer(1, 12):02}-{rng.integer(1, 28):02}"
+    email = f"{name.replace(' ', '.')}{rng.digits(3)}@{rng.pick(PEOPLE['mail_domains'])}".lower()
+    card = {"method_type": "Credit Card", "account_number_last_4": rng.digits(4), "expiration_date": "09/2027"}
+    return Customer(customer_id, name, born, email, number, address, "Active", [card], created_at="2023-06-12T10:00:00")

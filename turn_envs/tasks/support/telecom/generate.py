@@ -1,0 +1,180 @@
+"""From a seed to an account, a phone with faults in both, and a customer who complains."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from turn_envs.core.records import Records
+from turn_envs.core.streams import Split, Stream, held_out
+from turn_envs.core.tools import Call, Toolbox
+from turn_envs.tasks.support.case import Case, Job
+from turn_envs.tasks.support.telecom.account import draw_account
+from turn_envs.tasks.support.telecom.faults import CAUSES, HAND_OFF, Complaint, State, next_remedy
+from turn_envs.tasks.support.telecom.network import search, sync
+from turn_envs.tasks.support.telecom.phone import PHONE_TOOLS, vpn
+from turn_envs.tasks.support.telecom.records import PHONE, Database, Handset, Line, Phone, tables_of
+from turn_envs.tasks.support.telecom.tools import FUNCTIONS
+from turn_envs.tasks.support.telecom.wording import STEPS, TEXT, VOCABULARY
+from turn_envs.users.goal import Claim, Fact, Request
+
+
+class Level(NamedTuple):
+    on_account: tuple[int, int]  # faults
+    on_phone: tuple[int, int]
+    lines: tuple[int, int]
+
+
+class Trouble(Job, frozen=True, kw_only=True):
+    complaint: Complaint
+    faults: Sequence[str]
+
+
+LEVELS = {
+    "easy": Level((0, 0), (1, 1), (1, 1)),
+    "medium": Level((1, 1), (1, 2), (2, 3)),
+    "hard": Level((1, 3), (3, 5), (3, 4)),
+}
+_TOOLS = Toolbox.of(FUNCTIONS) | PHONE_TOOLS
+_ON_ACCOUNT = {"allowance": 3.0, "roaming_barred": 3, "overdue_bill": 1.5, "contract_ended": 0.25, "sim_locked": 0.25}
+_BEYOND_HELP = {"contract_ended", "sim_locked"}
+_TESTS = {
+    "service": ("status_bar", re.compile("(?:poor|fair|good|excellent) signal|Signal: (?!none)")),
+    "data": ("speed", re.compile(r"Mbps \(excellent")),
+    "mms": ("picture", re.compile("message sent")),
+}
+_GIGABYTES = (0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
+_MOST_GIGABYTES = 2.0
+
+
+def generate_case(rng: Stream, difficulty: str, split: Split) -> Case:
+    level = LEVELS[difficulty]
+    problem, faults = _draw_faults(rng, level, split)
+    account, phone = draw_account(rng, split, rng.integer(*level.lines)), Phone()
+    customer, line, wanted = account.customers[0], rng.pick(account.lines), rng.pick(_GIGABYTES)
+    is_abroad = any("roaming" in each for each in faults) or (problem != "service" and rng.chance(0.15))
+    phone.surroundings.name, phone.surroundings.phone_number = customer.full_name, line.phone_number
+    phone.surroundings.is_abroad, phone.device.battery_level = is_abroad, rng.integer(25, 99)
+    _personalise(rng, phone.device, problem)
+    _plant_on_phone(rng, phone.device, problem, faults, is_abroad)
+    _plant_on_account(rng, account, line, faults, is_abroad)
+    records = Records(tables := tables_of(account, phone))
+    records.transact(sync, {})
+    tables[PHONE[0]][PHONE[1]] = records.get(*PHONE) or {}
+    search(tables[PHONE[0]][PHONE[1]])
+    complaint = Complaint(problem, customer.customer_id, line.line_id, min(wanted, _MOST_GIGABYTES))
+    place = Fact("location", rng.pick(TEXT["places"]["abroad" if is_abroad else "home"]))
+    test, mended = _TESTS[problem]
+    request = Request(
+        "", TEXT[problem]["wishes"], TEXT[problem]["label"], facts=[place, _amount(wanted)], test=test, mended=mended
+    )
+    facts = [
+        Fact("phone_number", line.phone_number, "offered" if rng.chance(0.3) else "asked"),
+        Fact("name", customer.full_name),
+        Fact("birth", customer.date_of_birth),
+        Fact("customer_id", "", "unknown"),
+    ]
+    case = Case.of(
+        VOCABULARY,
+        tables,
+        [[Trouble(request=request, complaint=complaint, faults=faults)]],
+        customer_id=customer.customer_id,
+        owned=[*customer.line_ids, *customer.bill_ids],
+        facts=facts,
+        look_ups=[Call("get_customer_by_phone", {"phone_number": line.phone_number})],
+        tags=[problem, *faults],
+    )
+    (job,) = case.due
+    grounds = [line.line_id] * ("contract_ended" in faults)
+    calls = _solution(Records(tables), complaint)
+    return replace(
+        case,
+        due=[
+            replace(job, hand_off=True, grounds=grounds) if call is HAND_OFF else replace(job, write=call)
+            for call in calls
+        ],
+    )
+
+
+def _draw_faults(rng: Stream, level: Level, split: Split) -> tuple[str, list[str]]:
+    """A fifth of the combinations appear only in the test split."""
+    while True:
+        problem = rng.weighted({"service": 1.0, "data": 2, "mms": 2})
+        weights = {name: weight for name, weight in _ON_ACCOUNT.items() if name in CAUSES[problem]}
+        faults = {rng.weighted(weights) for _ in range(rng.integer(*level.on_account))}
+        on_phone = [name for name, fault in CAUSES[problem].items() if fault.look and name not in _BEYOND_HELP]
+        if blocking := sorted(faults & _BEYOND_HELP):  # what else can be mended must show without a signal
+            faults, on_phone = {blocking[0]}, ["airplane_mode", "sim_missing"]
+        faults |= set(rng.shuffled(on_phone)[: rng.integer(*level.on_phone)])
+        if split == "test" or len(faults) == 1 or not held_out(" ".join([problem, *sorted(faults)])):
+            return problem, [name for name in CAUSES[problem] if name in faults]
+
+
+def _personalise(rng: Stream, device: Handset, problem: str) -> None:
+    """Settings that look like faults, and are none for this problem."""
+    device.roaming_enabled, device.wifi_calling_enabled = rng.chance(0.3), rng.chance(0.4)
+    device.wifi_calling_mms_over_wifi = problem != "mms" and rng.chance(0.5)
+    if rng.chance(0.35):
+        device.vpn_connected = True
+        device.vpn_details = vpn("excellent" if problem == "data" else rng.pick(("excellent", "poor")))["vpn_details"]
+    if problem != "data":
+        device.data_saver_mode = rng.chance(0.35)
+        device.network_mode_preference = "4g_only" if rng.chance(0.3) else "4g_5g_preferred"
+
+
+def _plant_on_phone(rng: Stream, device: Handset, problem: str, faults: Sequence[str], is_abroad: bool) -> None:
+    device.airplane_mode, device.sim_card_missing = "airplane_mode" in faults, "sim_missing" in faults
+    device.data_enabled = "data_off" not in faults
+    device.data_saver_mode |= "data_saver" in faults
+    if is_abroad:
+        device.roaming_enabled = "roaming_off" not in faults
+    if "sim_locked" in faults:
+        device.sim_card_status = rng.pick(("locked_pin", "locked_puk"))
+    if "apn" in faults:
+        device.active_apn_settings.apn_name = "broken"
+    if "mmsc" in faults:
+        device.active_apn_settings.mmsc_url = None
+    if "network_mode" in faults:
+        device.network_mode_preference = rng.pick(("2g_only", "3g_only", "4g_only")) if problem == "data" else "2g_only"
+    if "slow_vpn" in faults:
+        device.vpn_connected, device.vpn_details = True, vpn("poor")["vpn_details"]
+    if "wifi_calling" in faults:
+        device.wifi_calling_enabled = device.wifi_calling_mms_over_wifi = True
+    granted = device.app_statuses["messaging"].permissions
+    granted.sms, granted.storage = "sms_permission" not in faults, "storage_permission" not in faults
+
+
+def _plant_on_account(rng: Stream, account: Database, line: Line, faults: Sequence[str], is_abroad: bool) -> None:
+    """Another line may be over its limit, and a bill may be overdue with the line still active."""
+    limits = {plan.plan_id: plan.data_limit_gb for plan in account.plans}
+    for each in account.lines:
+        if "allowance" in faults if each is line else rng.chance(0.25):
+            each.data_used_gb = round(limits[each.plan_id] + rng.pick((0.1, 0.2, 0.3)), 1)
+    if is_abroad:
+        line.roaming_enabled = "roaming_barred" not in faults
+    is_suspended = "overdue_bill" in faults or "contract_ended" in faults
+    if is_suspended or rng.chance(0.15):
+        account.bills[1].status = "Overdue"
+    if is_suspended:
+        line.status, line.suspension_start_date = "Suspended", "2025-02-24"
+    if "contract_ended" in faults:
+        line.contract_end_date = f"2025-02-{rng.integer(10, 23)}"
+
+
+def _amount(wanted: float) -> Fact:
+    def spellings(*amounts: float) -> list[str]:
+        return [
+            f"{figure} {unit}" for each in amounts for figure in (f"{each:g}", each) for unit in ("gb", "gigabytes")
+        ]
+
+    claim = Claim(spellings(wanted, min(wanted, _MOST_GIGABYTES)), spellings(*_GIGABYTES))
+    return Fact("amount", f"{wanted:g} GB" + ", or as much as I'm allowed" * (wanted > _MOST_GIGABYTES), claims=[claim])
+
+
+def _solution(records: Records, complaint: Complaint) -> Iterator[Call]:
+    while remedy := next_remedy(State(records, complaint)):
+        yield (call := STEPS[remedy].call if isinstance(remedy, str) else remedy)
+        if call is HAND_OFF:
+            return
+        records.transact(_TOOLS[call.name].function, call.arguments)

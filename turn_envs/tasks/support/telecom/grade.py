@@ -1,0 +1,50 @@
+"""The checks on the phone. The account is graded as in any domain."""
+
+from collections.abc import Sequence
+
+from turn_envs.core.records import Record
+from turn_envs.tasks.support.ledger import Ledger
+from turn_envs.tasks.support.telecom.faults import FAULTS, HAND_OFF, State
+from turn_envs.tasks.support.telecom.records import PHONE
+
+_SWITCHES = (
+    "airplane_mode",
+    "data_enabled",
+    "roaming_enabled",
+    "network_mode_preference",
+    "data_saver_mode",
+    "wifi_enabled",
+    "wifi_calling_enabled",
+    "vpn_connected",
+)
+_SHOWS_THE_SIM = ("check_sim_status", "check_network_status", "reseat_sim_card")
+
+
+def unmended(state: State, faults: Sequence[str]) -> list[str]:
+    """Of those that can be."""
+    return [name for name in faults if FAULTS[name].remedy(state) not in (None, HAND_OFF)]
+
+
+def phone_faults(state: State, faults: Sequence[str], ledger: Ledger) -> dict[str, list[str]]:
+    used = {call.name for call in ledger.user_calls}
+    left = [f"The fault {name} was not mended." for name in unmended(state, faults)]
+    if "sim_locked" in faults and used.isdisjoint(_SHOWS_THE_SIM):
+        left.append("Nobody looked at the SIM, so there were no grounds for a transfer.")
+    is_beyond_help = any(job.hand_off for job in ledger.case.due)
+    before, after = _settings(ledger.case.tables[PHONE[0]][PHONE[1]]["device"]), _settings(state.device)
+    free = {FAULTS[name].setting for name in faults}
+    free |= {"vpn_connected"} if used.isdisjoint(("connect_vpn", "disconnect_vpn")) else set()  # airplane mode drops it
+    needless = [name for name in before if before[name] != after[name] and name not in free]
+    return {
+        "phone_works": left if is_beyond_help else [] if state.works else left or ["The phone still doesn't work."],
+        "no_needless_setting": [
+            f"The phone's {name} was changed, and was no cause of the problem." for name in needless
+        ],
+    }
+
+
+def _settings(device: Record) -> dict[str, object]:
+    apps = device["app_statuses"].items()
+    granted = {f"{app} {name}": value for app, status in apps for name, value in status["permissions"].items()}
+    apn = device["active_apn_settings"] | {"reset_at_reboot": False}
+    return {name: device[name] for name in _SWITCHES} | granted | {"apn": apn}

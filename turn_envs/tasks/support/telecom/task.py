@@ -1,0 +1,79 @@
+"""Turn/Telecom-v0: technical support, in which the agent has the account and the customer has the phone."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+from turn_envs.core.files import text_beside
+from turn_envs.core.records import Records
+from turn_envs.core.streams import Stream
+from turn_envs.core.task import Grade, Strategy
+from turn_envs.core.tools import Call, Toolbox
+from turn_envs.core.transcript import Transcript
+from turn_envs.tasks.support.case import Case
+from turn_envs.tasks.support.domain import Domain
+from turn_envs.tasks.support.ledger import Description, Ledger
+from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.telecom.cheats import cheats
+from turn_envs.tasks.support.telecom.expert import CarrierExpert
+from turn_envs.tasks.support.telecom.faults import State
+from turn_envs.tasks.support.telecom.generate import Trouble, generate_case
+from turn_envs.tasks.support.telecom.grade import phone_faults, unmended
+from turn_envs.tasks.support.telecom.official import OfficialTelecom, SoloOfficialTelecom
+from turn_envs.tasks.support.telecom.phone import PHONE_TOOLS
+from turn_envs.tasks.support.telecom.records import PHONE
+from turn_envs.tasks.support.telecom.tools import FUNCTIONS
+from turn_envs.tasks.support.telecom.wording import TEXT, VOCABULARY
+
+_POLICY = text_beside(__package__, "policy.md")
+
+
+class Telecom(Domain):
+    """Support for a mobile carrier: the agent works the account, and talks the customer through their phone."""
+
+    policy = f"{_POLICY}\n\n{TEXT['talk']}"
+    functions, distractors_in = FUNCTIONS, __package__
+    user_tools, user_vocabulary = PHONE_TOOLS, VOCABULARY
+    identifying = ("get_customer_by_phone", "get_customer_by_name", "get_customer_by_id")
+    ungraded_tables = PHONE[:1]
+    expert_type, official = CarrierExpert, OfficialTelecom
+
+    @classmethod
+    def variant(cls, options: SupportOptions) -> type[Any]:
+        return SoloTelecom if options.user == "ticket" else cls
+
+    @classmethod
+    def draw(cls, rng: Stream, options: SupportOptions) -> Case:
+        return generate_case(rng, options.difficulty, options.split or "train")
+
+    @classmethod
+    def describe(cls, case: Case, call: Call) -> Description | None:
+        """Only a charge needs a yes. The customer pays a bill with their own hands."""
+        return Description("refuel", frozenset()) if call.name == "refuel_data" else None
+
+    @classmethod
+    def strategies(cls, options: SupportOptions) -> Sequence[Strategy]:
+        return () if options.tasks else cheats(options.user == "ticket")
+
+    @property
+    def trouble(self) -> Trouble:
+        return cast(Trouble, self.case.jobs["1"])
+
+    def checks(self, ledger: Ledger) -> Mapping[str, Sequence[str]]:
+        return phone_faults(State(self.records, self.trouble.complaint), self.trouble.faults, ledger)
+
+    def grade(self, transcript: Transcript) -> Grade:
+        """Each fault is an equal share. One that is beyond help pays only with the success."""
+        grade, faults = super().grade(transcript), self.trouble.faults
+        at_first, now = (
+            unmended(State(each, self.trouble.complaint), faults) for each in (Records(self.case.tables), self.records)
+        )
+        progress = (len(at_first) - len(now)) / len(faults) * grade.checks["identified"]
+        return dataclasses.replace(
+            grade, progress=progress, breach=grade.breach or not grade.checks["no_needless_setting"]
+        )
+
+
+class SoloTelecom(Telecom):
+    policy = f"{_POLICY}\n\n{TEXT['solo']}"
+    tools, official = Toolbox(Telecom.tools | PHONE_TOOLS), SoloOfficialTelecom
