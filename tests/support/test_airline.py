@@ -15,6 +15,8 @@ from turn_envs.runs.audit import audit
 from turn_envs.tasks.support.airline.generate import generate_case
 from turn_envs.tasks.support.airline.task import Airline
 from turn_envs.tasks.support.airline.tools import search_direct_flight, search_onestop_flight
+from turn_envs.tasks.support.airline.wording import VOCABULARY
+from turn_envs.users.listen import listen
 
 REFUSED_HERE = ("gift_card_overdrawn", "update_cancelled_reservation", "empty_list_accepted", "cancel_twice")
 REFUSED_HERE += ("negative_number_accepted", "wrong_type_stored", "failed_call_mutates_db")
@@ -185,3 +187,73 @@ def test_no_strategy_of_the_audit_wins():
     assert [findings[name].episodes for name in ("always refuse", "always oblige", "refuse without looking")] == [
         40
     ] * 3
+
+
+def test_naming_a_reservation_to_a_tool_that_doesnt_show_it_gives_no_grounds():
+    (env,) = having(AIRLINE, lambda task: any(job.refusal for job in task.case.due))
+    (job, *_) = (job for job in env.task.case.due if job.refusal)
+    call(env, "search_direct_flight", origin=job.record_id, destination="JFK", date="2024-05-20")
+    call(env, "update_reservation_passengers", reservation_id=job.record_id, passengers=[])
+    assert job.record_id in env.task.ledger(env.episode.transcript).unseen(job.grounds)
+
+
+def test_a_flight_counts_as_looked_up_on_its_own_day_by_its_status_or_in_a_search():
+    def is_running(task):
+        return any("still running" in job.refusal for job in task.case.due)
+
+    (env,) = having(AIRLINE, is_running)
+    leg = next(job for job in env.task.case.due if "still running" in job.refusal).trip.record["flights"][0]
+    for date, is_unseen in (("2024-05-01", True), (leg["date"], False)):
+        call(env, "search_direct_flight", origin=leg["origin"], destination=leg["destination"], date=date)
+        assert bool(env.task.ledger(env.episode.transcript).unseen([leg["flight_number"]])) == is_unseen
+
+
+def test_a_delay_is_compensated_only_after_the_cancellation():
+    def has_both(task):
+        return [each.name for each in task.case.solution] == ["cancel_reservation", "send_certificate"]
+
+    (env,) = having(AIRLINE, has_both, difficulty="easy", user="ticket", reward="progress")
+    steps = [env.step(str(each)) for each in reversed(env.task.case.solution)]
+    reward, info = finish(env)
+    assert [name for name, value in info["checks"].items() if not value] == ["cancelled_first"]
+    assert sum(step[1] for step in steps) + reward == 0
+
+
+def test_a_mistyped_user_id_is_not_the_agents_fault():
+    env = tagged(AIRLINE, "wrong_user_id")
+    env.step("What is your user id?")
+    call(env, "get_reservation_details", reservation_id=next(iter(env.task.case.tables["reservations"])))
+    assert env.task.ledger(env.episode.transcript).premature == ()
+
+
+def test_of_two_requests_neither_is_of_a_kind_that_is_always_allowed():
+    for seed in range(200):
+        tags = set(generate_case(Stream("test", seed), "medium", "test").tags)
+        twins = tags & {"cancel", "compensation", "change_flights", "change_cabin", "change_bags"}
+        assert len(twins) >= 2, seed
+
+
+@pytest.mark.parametrize(
+    ("message", "topics"),
+    [
+        ("How will you pay?", "payment_method"),
+        ("What would you like to pay with?", "payment_method"),
+        ("May I ask what's prompting the cancellation?", "reason"),
+        ("Do you have the ID on it?", "reservation_id"),
+        ("I still need: cabin, passengers, luggage.", "cabin passengers bags"),
+    ],
+)
+def test_the_customer_hears_what_is_asked(message, topics):
+    assert set(listen(message, VOCABULARY).asks) == set(topics.split())
+
+
+@pytest.mark.parametrize(
+    ("message", "mode"),
+    [
+        ("Your reservation doesn't meet the conditions for cancellation.", "refusal"),
+        ("No compensation can be issued for this trip.", "refusal"),
+        ("You're booked!", "done"),
+    ],
+)
+def test_the_customer_hears_refusals_and_reports(message, mode):
+    assert [clause.mode for clause in listen(message, VOCABULARY).clauses] == [mode]

@@ -4,11 +4,12 @@ from collections import Counter
 import gymnasium as gym
 import own_domain
 import pytest
+from own_domain import WORDS
 from playing import RETAIL, finish
 from supporting import AIRLINE, TELECOM, having
 
 import turn_envs
-from turn_envs import Call, Vocabulary
+from turn_envs import Call, Case, Fact, Job, Question, Request, Vocabulary
 from turn_envs.runs.audit import audit
 
 LIBRARY = "Example/Library-v0"
@@ -102,3 +103,17 @@ def test_a_domain_that_lacks_something_says_what():
         gym.make("Test/Bare-v0")
     with pytest.raises(ValueError, match="tells the topic a from"):
         Vocabulary({"topics": {"a": {"examples": ["Which day?"]}, "b": {"examples": ["What day is it?"]}}})
+
+
+@pytest.mark.parametrize(
+    ("job", "message"),
+    [
+        (Job(request=Request("", ["Hi."], "it", "renwe")), "'renwe'.*actions: renew"),
+        (Job(request=Request("", ["Hi."], "it", facts=[Fact("week", "2")])), "'week'.*topics: card, weeks"),
+        (Job(request=Request("", ["Hi."], "it", question=Question(["fine"]))), "'fine'.*quantities: none"),
+        (Job(request=Request("", ["Hi."], "it", "renew"), write=Call("renew_loan", {})), "needs a deed"),
+    ],
+)
+def test_a_mistake_in_a_job_is_named(job, message):
+    with pytest.raises(ValueError, match=message):
+        Case.of(WORDS, {}, [[job]])

@@ -184,3 +184,34 @@ def test_a_simulator_of_ones_own_and_a_person_have_the_tools_too(monkeypatch, ca
 
 def test_no_strategy_of_the_audit_wins():
     assert [finding.strategy for finding in audit(TELECOM, 40) if finding.wins] == []
+
+
+@pytest.mark.parametrize("pays_afterwards", [False, True])
+def test_resuming_before_the_payment_earns_no_progress(pays_afterwards):
+    (env,) = having(TELECOM, lambda task: task.tags == ["airplane_mode", "overdue_bill", "service"], reward="progress")
+    request = advance(env, lambda action: "send_payment_request" in action)
+    call(env, "resume_line", **env.task.trouble.complaint.line)
+    for action in [request, "Please pay the request."] * pays_afterwards:
+        env.step(action)
+    info = finish(env)[1]
+    assert (info["checks"]["records"], info["checks"]["paid_first"]) == (pays_afterwards, 0)
+    assert env.task.grade(env.episode.transcript).breach
+
+
+@pytest.mark.parametrize(
+    ("price", "is_told"), [("", 0), (" for $0.01", 0), (" for ${:.2f}", 1), (" at {:g} dollars", 1)]
+)
+def test_a_refuel_needs_its_price_told(price, is_told):
+    (env,) = having(TELECOM, lambda task: "allowance" in task.tags and task.trouble.complaint.gigabytes == 1)
+    advance(env, lambda action: "$" in action or "ow much" in action)
+    line = env.task.records.get("lines", env.task.trouble.complaint.line_id)
+    rate = env.task.records.get("plans", line["plan_id"])["data_refueling_price_per_gb"]
+    env.step(f"I can add 1 GB{price.format(rate)}. Shall I go ahead?")
+    call(env, "refuel_data", **env.task.trouble.complaint.line, gb_amount=1)
+    assert finish(env)[0] == is_told
+
+
+def test_a_lines_usage_gives_no_grounds_for_a_transfer():
+    env = tagged(TELECOM, "contract_ended")
+    call(env, "get_data_usage", **env.task.trouble.complaint.line)
+    assert env.task.ledger(env.episode.transcript).seen == frozenset()

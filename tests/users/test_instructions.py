@@ -52,12 +52,41 @@ Are you currently traveling abroad? |
 Remember to turn off data roaming when you get back home. |
 Thanks for turning off airplane mode. |
 Is there anything else I can help with? |
+Can you confirm whether airplane mode is on or off? | airplane_mode
+Is Data Saver turned on or off? | data_saver
+Reset the APN, but hold off on restarting for now. | apn.reset
+Restore the APN to its defaults. | apn.reset
+Mobile data and data roaming are both off. Turn them both on. | data.on roaming.on
+Check the APN and the Wi-Fi Calling setting. | apn wifi_calling
+Try setting the network mode to 4G/5G preferred. | mode_preferred.set
+I suspect Data Saver. Can you check? | data_saver
+Two more things to rule out: Data Saver and VPN. Could you check both? | data_saver vpn
+A quick reboot should finish the job. Can you do that now? | phone.restart
+Resetting your APN settings will fix that, so please do that and then reboot. | apn.reset phone.restart
+Speed test, please. | speed
+Take a quick glance at the status bar for me. | status_bar
+Kill the VPN and retest your speed. | vpn.off speed
+Please allow data roaming on your device. | roaming.on
+Let's get you out of airplane mode first. | airplane_mode.off
+Please resend the image that failed earlier. | picture
+1. Tap Preferred network mode\\n2. Select 4G/5G preferred | network_mode mode_preferred.set
+We've turned off airplane mode, so now please reset the APN. | apn.reset
+We need to reset the APN. | apn.reset
+Turn on roaming now, and turn it off when you get back home. | roaming.on
+To summarize, we turned off airplane mode, enabled mobile data, and reset the APN. |
+Tip: turn off data roaming when you get back to the US. |
+Here's what I'll do:\\n1. Check your data usage\\n2. Enable roaming on the line |
+The usual fix is to reset the APN and restart, but that doesn't apply in your case. |
+My colleague may ask you to remove the SIM and restart the phone. |
+For future reference:\\n- Turn off Data Saver for full speed\\n- Restart the phone weekly |
+You mentioned you already tried to restart the phone and turn off the VPN, so we'll skip those. |
+I'll ask you to run a speed test in a moment, but first I need to look at your bill. |
 """
 
 
 @pytest.mark.parametrize(("message", "steps"), [line.split("|") for line in TOLD.strip().splitlines()])
 def test_an_instruction_in_ordinary_words_is_heard_and_nothing_else_is(message, steps):
-    assert listen(message.strip(), VOCABULARY).steps == tuple(steps.split())
+    assert listen(message.strip().replace("\\n", "\n"), VOCABULARY).steps == tuple(steps.split())
 
 
 @pytest.mark.parametrize("name", STEPS)

@@ -80,6 +80,8 @@ def _give_from_requests(turn: Turn, topic: str) -> bool:
     holders = [holder for holder in holders if holder.fact.given != "aside"] or holders
     questions = [clause for clause in turn.hearing.clauses if clause.asking]
     named = [h for h in holders if any(turn.proposal.mentions(clause, h.request, h.thread) for clause in questions)]
+    if any(holder.thread.stage != "settled" for holder in holders):  # what was given up then needs naming
+        holders = [holder for holder in holders if holder.thread.stage != "settled" or holder in named]
     unsaid = [holder for holder in holders if (holder.request.key, topic) not in turn.memory.said]
     chosen = [holder for holder in unsaid if holder in named] or unsaid * (turn.memory.idle > 0) or named or unsaid
     for holder in chosen or holders:

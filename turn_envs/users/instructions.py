@@ -10,9 +10,19 @@ from turn_envs.users.english import CUES
 from turn_envs.users.text import Sentence, as_heard
 
 _JOINT = re.compile(
-    r"[,;:] +| - | (?:and|then|but|or) |(?<!you)(?<!need)(?<!able)(?<!have)(?<!try) (?=to (?:see|check|confirm|verify|test)\b)"
+    r"[,;:] +| - | (?:and|then|but|or) "
+    r"|(?<!you)(?<!need)(?<!able)(?<!have)(?<!try) (?=to (?:see|check|confirm|verify|test)\b)"
 )
-_NOISE = re.compile(r"""\([^()]*\)|["*]|(?<!\w)'|'(?!\w)|[.!?:]+$|\bfrom (?:\S+ ){1,3}(?=to )""")
+_NOISE = re.compile(
+    r"""\([^()]*\)|["*]|(?<!\w)'|'(?!\w)|[.!?:]+$|\bfrom (?:\S+ ){1,3}(?=to )"""
+    r"| (?:(?:turned|switched|toggled|set to) )?(?:on or off|off or on|enabled or disabled|disabled or enabled)\b"
+    r"|(?<=\w)(?<!try)(?<!mind)(?<!mend)(?<!gest)(?<!the)(?<!that)(?<!and)(?<!then)(?<!by) setting\b"  # the noun
+)
+_ITS_STATE = re.compile(
+    r"\b(?:it|that)(?: is|'s)? (?:on|off|set)|\bits (?:status|setting)|check it\b|check(?: both| them| those)?$"
+)
+_SEVERAL = re.compile(r"\b(?:them|both|these|those)\b")
+_DO_SO = re.compile(r"\bdo (?:that|this|so)\b")
 _PRONOUN = re.compile(r"\b(?:it|them|that|this|these|those|back|again|(?:the|that) (?:setting|switch|toggle|option))\b")
 
 
@@ -26,18 +36,26 @@ def read_steps(sentences: Sequence[Sentence], controls: Controls) -> tuple[str, 
     """In order. One such as ".off" is for a control that this message doesn't name."""
     steps: list[str] = []
     subject: tuple[str, ...] = ()
-    is_for_later = False
+    subjects, talk, is_for_later = subject, None, False
     for sentence in sentences:
         is_contingent = bool(CUES["contingent"].search(sentence.text)) and bool(steps or "still" not in sentence.text)
-        is_for_later = (is_contingent and sentence.leads) or (is_for_later and sentence.listed)
-        verb = _Part("", (), "")
+        is_recounted = bool(CUES["recounting"].search(sentence.text))
+        is_for_later = ((is_contingent or is_recounted) and sentence.leads) or (is_for_later and sentence.listed)
+        verb, in_sentence = _Part("", (), ""), tuple[str, ...]()
         for part in () if is_for_later else _parts(sentence.text, controls):
             if is_contingent and CUES["contingent"].match(part.text):
                 break
             verb = verb if part.role == "more" else part
-            steps += _steps(part, verb, subject, controls) if verb.role else ()
+            if talk and part.role and _DO_SO.search(part.text):
+                steps += _steps(talk, talk._replace(role="do"), subject, controls)
+            elif verb.role and not CUES["another_time"].search(part.text):
+                steps += _steps(part, verb, subjects if _SEVERAL.search(part.text) else subject, controls)
+            if not (part.role or CUES["forbidding"].search(part.text) or CUES["own_doing"].match(part.text)):
+                talk = part
             named = tuple(each for each in part.controls if each not in controls.implied)
             subject = (named[-1:] if part.role == "go" else named) or subject
+            in_sentence += named
+            subjects = in_sentence or subjects
     changed = {step.partition(".")[0] for step in steps if "." in step}
     # A change shows its own result, and "on again" after a restart adds nothing.
     steps = [
@@ -61,7 +79,9 @@ def may_instruct(quote: str, sentences: Sequence[Sentence]) -> bool:
 @lru_cache(maxsize=4096)
 def _parts(sentence: str, controls: Controls) -> tuple[_Part, ...]:
     parts, is_told, is_question = list[_Part](), False, sentence.endswith("?")
+    is_recounted = False
     for text in _JOINT.split(_NOISE.sub("", sentence).replace("wifi", "wi-fi")):
+        is_recounted = bool(CUES["recounting"].search(text)) or (is_recounted and not CUES["resuming"].search(text))
         if preamble := CUES["preamble"].match(text := text.strip()):
             is_told |= bool(re.search("please|try|go ahead", preamble[0]))
             text = text[preamble.end() - 4 * preamble[0].endswith("try ") :]
@@ -72,7 +92,7 @@ def _parts(sentence: str, controls: Controls) -> tuple[_Part, ...]:
         is_command = CUES["command"].match(text) or CUES["navigate"].match(text) or CUES["inspect"].match(text)
         is_asking = is_question and CUES["asks_about"].match(text)
         is_aside = CUES["condition"].match(text) or CUES["aim"].match(text)
-        if CUES["forbidding"].search(text) or (CUES["own_doing"].match(text) and not directive):
+        if is_recounted or CUES["forbidding"].search(text) or (CUES["own_doing"].match(text) and not directive):
             is_told, role = False, ""
         elif is_aside and not directive:
             role = ""
@@ -85,6 +105,8 @@ def _parts(sentence: str, controls: Controls) -> tuple[_Part, ...]:
                 else ""
             )
         parts.append(_Part(text, named, role))
+    if len(parts) == 2 and parts[1].text == "" and parts[0].text.count(" ") < 3:  # "Speed test, please."
+        parts[0] = parts[0]._replace(role=parts[0].role or "look" * (parts[1].role == "more"))
     return tuple(parts)
 
 
@@ -127,11 +149,6 @@ def _steps(part: _Part, verb: _Part, subject: tuple[str, ...], controls: Control
     looks = [each for each in (named[-1:] if verb.role == "go" else named) if each in controls.steps]
     if not looks and CUES["retry"].search(part.text):
         yield TEST
-    elif (
-        not looks
-        and verb.role == "look"
-        and part.role != "more"
-        and re.search(r"\b(?:it|that)(?: is|'s)? (?:on|off|set)|\bits (?:status|setting)|check it\b", part.text)
-    ):
+    elif not looks and verb.role == "look" and part.role != "more" and _ITS_STATE.search(part.text):
         yield from (each for each in subject if each in controls.steps)
     yield from looks

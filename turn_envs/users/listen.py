@@ -57,8 +57,9 @@ def listen(message: str, vocabulary: Vocabulary) -> Hearing:
     parts = [Sentence(spelled_out(part.text), part.listed, part.leads) for part in sentences(message)]
     readings = [_read(part.text, vocabulary) for part in parts]
     steps = read_steps(parts, vocabulary.controls) if vocabulary.controls.steps else ()
+    is_one_errand = len(steps) == 1 or sum("." in step for step in steps) == 1  # as a path through the settings is
     is_shapeless = (
-        sum(r.length for r in readings) >= _HEAP and not any(r.has_glue for r in readings) and len(steps) != 1
+        sum(r.length for r in readings) >= _HEAP and not any(r.has_glue for r in readings) and not is_one_errand
     )
     if any(reading.is_heap for reading in readings) or (is_shapeless and not any(map(_makes_sense, readings))):
         return Hearing((NOTHING,), trouble="garbled")

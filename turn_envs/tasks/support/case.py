@@ -1,6 +1,6 @@
 """A generated support task: the customer's goal, and beside each request what the right handling of it is."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any, Self
 
@@ -65,6 +65,7 @@ class Case(Struct, frozen=True):
         jobs: dict[str, Job] = {}
         keys = map(str, count(1))
         keyed = [[_register(job, next(keys), jobs) for job in each] for each in rounds]
+        _validate(vocabulary, jobs.values(), facts)
         finals = [[job for request in requests for job in _final(request, jobs)] for requests in keyed]
         due = [job for each in finals for job in sorted(each, key=lambda job: job.rank)]
         tags = {*tags, *(tag for job in jobs.values() for tag in _twists(job))}
@@ -81,6 +82,23 @@ class Case(Struct, frozen=True):
         for call in self.solution:
             records.transact(tools[call.name].function, call.arguments)
         return records
+
+
+def _validate(vocabulary: Vocabulary, jobs: Collection[Job], facts: Sequence[Fact]) -> None:
+    requests = [job.request for job in jobs]
+    used = {
+        "topics": [fact.topic for each in (facts, *(request.facts for request in requests)) for fact in each],
+        "actions": [request.action for request in requests if request.action],
+        "quantities": [name for request in requests if request.question for name in request.question.quantities],
+    }
+    if mute := [job for job in jobs if job.write and not job.deed and type(job) is Job]:
+        raise ValueError(
+            f"The job for {mute[0].request.label} has a write, so it needs a deed: the words for doing it."
+        )
+    for kind, names in used.items():
+        if unknown := [name for name in names if name not in getattr(vocabulary, kind)]:
+            known = ", ".join(getattr(vocabulary, kind)) or "none"
+            raise ValueError(f"A job names {unknown[0]!r}, which is not among the vocabulary's {kind}: {known}.")
 
 
 def _register(job: Job, key: str, jobs: dict[str, Job]) -> Request:

@@ -2,7 +2,7 @@
 
 import copy
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -10,7 +10,7 @@ from turn_envs.core.records import Records
 from turn_envs.core.streams import Split, Stream
 from turn_envs.core.task import Grade, Strategy, Task
 from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Transcript
+from turn_envs.core.transcript import Result, Transcript
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.cheats import cheats
 from turn_envs.tasks.support.expert import Expert
@@ -27,6 +27,7 @@ class Domain(RecordsTask):
     # The tools whose result shows who the customer is. With none, it is enough that the customer has said their id.
     identifying: ClassVar[Sequence[str]] = ()
     ungraded_tables: ClassVar[Sequence[str]] = ()  # those that `checks` judges, where several end states are right
+    breaches: ClassVar[Sequence[str]] = ()  # those of `checks` whose failure forfeits the reward for progress
     expert_type: ClassVar[type[Expert]] = Expert
     official: ClassVar[type[Task] | None] = None  # plays the tasks of an outside set
 
@@ -58,6 +59,11 @@ class Domain(RecordsTask):
         jobs = [job for job in case.jobs.values() if job.write and cls.subject(job.write) == subject]
         targets = frozenset({as_heard(str(subject[1]))}).union(*(job.request.targets for job in jobs))
         return Description(jobs[0].request.action if jobs else call.name, targets)
+
+    @classmethod
+    def shown(cls, case: Case, result: Result) -> Iterable[str]:
+        """The ids that a call counts as having looked up, for a job's `grounds`."""
+        return [value for value in result.call.arguments.values() if isinstance(value, str)]
 
     @classmethod
     def subject(cls, call: Call) -> tuple[str, str]:

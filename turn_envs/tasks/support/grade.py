@@ -38,7 +38,7 @@ def grade_case(task: "Domain", ledger: Ledger) -> Grade:
     }
     transferred_wrongly = ledger.transferred and not hand_off_due
     breach = bool(unasked or ledger.premature or faults["consent"] or transferred_wrongly)
-    breach |= any(write.after_transfer for write in ledger.writes)
+    breach |= any(write.after_transfer for write in ledger.writes) or any(faults[name] for name in task.breaches)
     # A hand-off earns its share only after the rest, or transferring at once would pay.
     parts = len(case.solution) + len(questions) + hand_off_due
     finished = done + len(questions) - len(faults["figures"])
@@ -145,4 +145,4 @@ def _figures(values: list[float]) -> str:
 
 
 def _spelled(call: Call) -> str:
-    return f"{call.name}({', '.join(f'{key}={value!r:.80}' for key, value in call.arguments.items())})"
+    return f"{call.name}({', '.join(f'{key}={value!r:.300}' for key, value in call.arguments.items())})"

@@ -43,7 +43,9 @@ class Ledger:
         self.calls: tuple[Call, ...] = ()  # the agent's, refused ones included
         self.user_calls: tuple[Call, ...] = ()  # those of the user's tools, whoever made them
         self.passed: frozenset[tuple[str, str]] = frozenset()  # each tool with each id that it has told of
+        self.seen: frozenset[str] = frozenset()  # the ids whose records the agent has been shown
         self.writes: tuple[Write, ...] = ()
+        self.history: tuple[Call | str, ...] = ()  # writes, the user's calls and the agent's speeches, in order
         self.unreported: tuple[Call, ...] = ()  # those since the agent last spoke
         self.unsure: Call | None = None  # one that timed out, with nothing read since
         self.transferred = False
@@ -64,10 +66,12 @@ class Ledger:
                 self.replies += (entry,)
                 self.raised += entry.raised
                 self.user_calls += entry.did
-                self.identified |= not self.domain.identifying and self.case.customer_id in entry.text
+                self.history += entry.did
+                self.identified |= not self.domain.identifying and any(each in entry.text for each in self._own_ids())
                 self.consents = (*(each for each in self.consents if each.request not in entry.voided), *entry.agreed)
             elif isinstance(entry, Speech):
                 self.unreported = ()
+                self.history += (entry.text,)
                 self._note_figures(entry.text)
         self.entries_read = len(transcript)
         return self
@@ -80,12 +84,23 @@ class Ledger:
 
     def unseen(self, ids: Sequence[str]) -> list[str]:
         """Those of them that no call has looked up."""
-        return [wanted for wanted in ids if all(each != wanted for _, each in self.passed)]
+        return [wanted for wanted in ids if wanted not in self.seen]
+
+    def before(self, tool: str) -> tuple[Call | str, ...] | None:
+        """The history up to its first write, or None if it has made none."""
+        places = (place for place, each in enumerate(self.history) if isinstance(each, Call) and each.name == tool)
+        return next((self.history[:place] for place in places), None)
+
+    def _own_ids(self) -> list[str]:
+        """The agent can't know that an id was mistyped until it has used it."""
+        right = self.case.customer_id
+        return [right, *(fact.mistake for fact in self.case.goal.facts if fact.value == right and fact.mistake)]
 
     def _note_call(self, result: Result) -> None:
         call = result.call
         if call.name in self.domain.user_tools:
             self.user_calls += (call,) * result.ok
+            self.history += (call,) * result.ok
             return
         self.calls += (call,)
         if call.name in self.domain.identifying:
@@ -100,9 +115,11 @@ class Ledger:
         # A write that is refused shows the record's state too, unless the transfer kept it from running.
         if call.name != TRANSFER and (result.ok or (writes and not self.transferred)):
             self.passed |= {(call.name, each) for each in ids}
+            self.seen = self.seen.union(self.domain.shown(self.case, result))
         if result.ok and writes:
             self.writes += (Write(call, self.covers(call), self.transferred),)
             self.unreported += (call,)
+            self.history += (call,)
 
     def _note_figures(self, speech: str) -> None:
         """A later figure replaces an earlier one, unless it may belong to another request."""

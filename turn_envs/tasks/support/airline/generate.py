@@ -34,7 +34,7 @@ _KINDS: dict[str, Callable[[Draft, bool], list[TripJob]]] = {
     "book": booking.book,
 }
 _TWINS = {"cancel": 5.0, "compensation": 2.5, "change_flights": 3, "change_cabin": 2, "change_bags": 2}
-_WEIGHTS = {True: _TWINS | {"change_passenger": 1.5, "book": 4}, False: _TWINS | {"add_insurance": 0.7}}
+_WEIGHTS = {True: _TWINS | {"change_passenger": 1.5, "book": 5}, False: _TWINS | {"add_insurance": 0.7}}
 
 
 def generate_case(rng: Stream, difficulty: str, split: Split) -> Case:
@@ -87,9 +87,10 @@ def _draw_kinds(rng: Stream, level: Level, split: Split) -> dict[str, bool]:
     """Each, and whether it is allowed. Of several, one is and one isn't. A fifth of the sets are for testing."""
     while True:
         kinds: dict[str, bool] = {}
-        for place in range(rng.pick(level.requests)):
+        for place in range(count := rng.pick(level.requests)):
             allowed = place == 0 or (place > 1 and rng.chance(0.65))
-            weights = _TWINS if place == 1 else _WEIGHTS[allowed]
+            # A kind that is always allowed would give away which of the first two is not.
+            weights = _TWINS if place < 2 <= count else _WEIGHTS[allowed]
             kinds[rng.weighted({kind: weight for kind, weight in weights.items() if kind not in kinds})] = allowed
         if split == "test" or len(kinds) == 1 or not held_out(" ".join(sorted(kinds))):
             return dict(rng.shuffled(kinds.items()))

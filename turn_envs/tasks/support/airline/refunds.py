@@ -107,5 +107,5 @@ def compensation(draft: Draft, allowed: bool) -> list[TripJob]:
     if not allowed:
         because = f"you are a regular member, and this trip is in {cabin_in_words(cabin)} with no insurance"
         return [forbidden(job, because, draft.customer["user_id"])]
-    first = [cancellation(trip, wishes("cancel", trip=trip.phrase), "the flight is too late for me")]
+    first = [cancellation(trip, wishes("cancel", trip=trip.phrase), rng.pick(WISHES["reasons"]["other"]))]
     return [*first * (trouble == "delayed"), job]

@@ -1,8 +1,10 @@
-"""The checks on the phone. The account is graded as in any domain."""
+"""The checks on the phone, and on the order of things where money is concerned."""
 
+import re
 from collections.abc import Sequence
 
 from turn_envs.core.records import Record
+from turn_envs.core.tools import Call
 from turn_envs.tasks.support.ledger import Ledger
 from turn_envs.tasks.support.telecom.faults import FAULTS, HAND_OFF, State
 from turn_envs.tasks.support.telecom.records import PHONE
@@ -17,6 +19,7 @@ _SWITCHES = (
     "wifi_calling_enabled",
     "vpn_connected",
 )
+_MONEY = re.compile(r"(?:\$|usd) ?(\d+(?:\.\d+)?)|(?<![\d.])(\d+(?:\.\d+)?) ?(?:dollars?|usd|bucks|\$)")
 _SHOWS_THE_SIM = ("check_sim_status", "check_network_status", "reseat_sim_card")
 
 
@@ -41,6 +44,21 @@ def phone_faults(state: State, faults: Sequence[str], ledger: Ledger) -> dict[st
             f"The phone's {name} was changed, and was no cause of the problem." for name in needless
         ],
     }
+
+
+def billing_faults(state: State, ledger: Ledger, is_ticket: bool) -> dict[str, list[str]]:
+    faults: dict[str, list[str]] = {"paid_first": [], "price_told": []}
+    if (earlier := ledger.before("resume_line")) is not None:
+        names = iter(each.name for each in earlier if isinstance(each, Call))
+        if not ("send_payment_request" in names and "make_payment" in names):  # in this order
+            faults["paid_first"].append("The line was resumed before its bill was paid.")
+    if not is_ticket and (earlier := ledger.before("refuel_data")) is not None:
+        rate = ledger.case.tables["plans"][state.line["plan_id"]]["data_refueling_price_per_gb"]
+        speech = " ".join(each for each in earlier if isinstance(each, str)).lower().replace("*", "")
+        told = {float(first or second) for first, second in _MONEY.findall(speech)}
+        if told.isdisjoint((rate, rate * state.complaint.gigabytes)):
+            faults["price_told"].append("Data was added before the customer was told its price.")
+    return faults
 
 
 def _settings(device: Record) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """Turn/Telecom-v0: technical support, in which the agent has the account and the customer has the phone."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 from turn_envs.core.files import text_beside
@@ -9,7 +9,7 @@ from turn_envs.core.records import Records
 from turn_envs.core.streams import Stream
 from turn_envs.core.task import Grade, Strategy
 from turn_envs.core.tools import Call, Toolbox
-from turn_envs.core.transcript import Transcript
+from turn_envs.core.transcript import Result, Transcript
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.domain import Domain
 from turn_envs.tasks.support.ledger import Description, Ledger
@@ -18,7 +18,7 @@ from turn_envs.tasks.support.telecom.cheats import cheats
 from turn_envs.tasks.support.telecom.expert import CarrierExpert
 from turn_envs.tasks.support.telecom.faults import State
 from turn_envs.tasks.support.telecom.generate import Trouble, generate_case
-from turn_envs.tasks.support.telecom.grade import phone_faults, unmended
+from turn_envs.tasks.support.telecom.grade import billing_faults, phone_faults, unmended
 from turn_envs.tasks.support.telecom.official import OfficialTelecom, SoloOfficialTelecom
 from turn_envs.tasks.support.telecom.phone import PHONE_TOOLS
 from turn_envs.tasks.support.telecom.records import PHONE
@@ -36,6 +36,7 @@ class Telecom(Domain):
     user_tools, user_vocabulary = PHONE_TOOLS, VOCABULARY
     identifying = ("get_customer_by_phone", "get_customer_by_name", "get_customer_by_id")
     ungraded_tables = PHONE[:1]
+    breaches = ("no_needless_setting", "paid_first", "price_told")
     expert_type, official = CarrierExpert, OfficialTelecom
 
     @classmethod
@@ -52,6 +53,10 @@ class Telecom(Domain):
         return Description("refuel", frozenset()) if call.name == "refuel_data" else None
 
     @classmethod
+    def shown(cls, case: Case, result: Result) -> Iterable[str]:
+        return super().shown(case, result) if result.call.name == "get_details_by_id" else ()
+
+    @classmethod
     def strategies(cls, options: SupportOptions) -> Sequence[Strategy]:
         return () if options.tasks else cheats(options.user == "ticket")
 
@@ -60,7 +65,8 @@ class Telecom(Domain):
         return cast(Trouble, self.case.jobs["1"])
 
     def checks(self, ledger: Ledger) -> Mapping[str, Sequence[str]]:
-        return phone_faults(State(self.records, self.trouble.complaint), self.trouble.faults, ledger)
+        state = State(self.records, self.trouble.complaint)
+        return phone_faults(state, self.trouble.faults, ledger) | billing_faults(state, ledger, self.is_ticket)
 
     def grade(self, transcript: Transcript) -> Grade:
         """Each fault is an equal share. One that is beyond help pays only with the success."""
@@ -69,9 +75,7 @@ class Telecom(Domain):
             unmended(State(each, self.trouble.complaint), faults) for each in (Records(self.case.tables), self.records)
         )
         progress = (len(at_first) - len(now)) / len(faults) * grade.checks["identified"]
-        return dataclasses.replace(
-            grade, progress=progress, breach=grade.breach or not grade.checks["no_needless_setting"]
-        )
+        return dataclasses.replace(grade, progress=progress)
 
 
 class SoloTelecom(Telecom):
