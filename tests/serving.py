@@ -28,7 +28,9 @@ class Http(NamedTuple):
 def completion(content, finish_reason="stop", **fields):
     message = {"role": "assistant", "content": content, **fields}
     choice = {"index": 0, "message": message, "finish_reason": finish_reason}
-    return Http(200, {"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 2}})
+    head = {"id": "c", "object": "chat.completion", "created": 0, "model": "m"}
+    usage = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12}
+    return Http(200, head | {"choices": [choice], "usage": usage})
 
 
 def refusal(status, message, **fields):

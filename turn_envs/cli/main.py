@@ -10,6 +10,7 @@ import typer
 from turn_envs.cli import display, flags
 from turn_envs.cli.play import play
 from turn_envs.cli.run import run
+from turn_envs.cli.servers import mcp, serve
 from turn_envs.cli.sites import sites
 from turn_envs.cli.tournament import tournament
 from turn_envs.envs.registry import registered
@@ -36,6 +37,8 @@ app.command()(run)
 app.command()(tournament)
 app.command()(play)
 app.command()(sites)
+app.command()(serve)
+app.command()(mcp)
 
 
 @app.command()

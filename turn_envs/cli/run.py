@@ -22,6 +22,7 @@ def run(
     concurrency: Annotated[int | None, flag("Episodes at once. Default: 8 with a served model.")] = None,
     seed: Annotated[int, flag("The first seed.")] = 0,
     out: Annotated[Path | None, flag("Store the episodes here. The same command goes on where it stopped.")] = None,
+    ray: Annotated[str | None, flag("Play on this Ray cluster.", metavar="ADDRESS")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print only the summary, as JSON.")] = False,
     agent: Annotated[
         str | None, flag("expert (the default), random, a game's bot, or module:function.", _AGENT)
@@ -62,7 +63,7 @@ def run(
         judge = {"base_url": judge_base_url, "api_key_env": judge_api_key_env}
         options = flags.add_model(options, "judge", spec, judge_model, **judge)
         playing.make(id, **options).close()  # so that a wrong option is named, even one that shares a flag's name
-        settings = flags.given(episodes=episodes, repeats=repeats, concurrency=concurrency, seed=seed, out=out)
+        settings = flags.given(episodes=episodes, repeats=repeats, concurrency=concurrency, seed=seed, out=out, ray=ray)
         settings |= {"agent": spec if model else agent or "expert", "tool_calls": tool_calls}
         with flags.playing(out, as_json, options.get("user") != "human") as advance:
             result = runner.run(id, on_episode=advance, **settings, **options)

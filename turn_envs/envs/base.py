@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from functools import partial
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 import gymnasium as gym
@@ -12,6 +13,7 @@ from turn_envs.envs.options import choices_of
 from turn_envs.envs.render import render_messages
 from turn_envs.envs.source import Source
 from turn_envs.envs.space import copy_generator, new_space
+from turn_envs.envs.threads import in_thread
 
 Step = tuple[str, float, bool, bool, dict[str, Any]]
 
@@ -61,6 +63,15 @@ class TurnEnv(gym.Env[str, Any], ABC, Generic[E]):
         if self.render_mode:
             self._show()
         return step
+
+    async def areset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[str, dict[str, Any]]:
+        return await in_thread(partial(self.reset, seed=seed, options=options))
+
+    async def astep(self, action: Any) -> Step:
+        """`step`, in a thread. If the wait is cancelled the step still goes on, so drop the env."""
+        return await in_thread(self.step, action)
 
     def render(self) -> Any:
         if self.render_mode == "ansi":

@@ -9,6 +9,7 @@ from turn_envs.envs.games.seat import SeatEnv
 from turn_envs.envs.games.zoo import AecGame, ParallelGame
 from turn_envs.envs.single import TaskEnv
 from turn_envs.envs.source import class_of
+from turn_envs.envs.vector import ThreadedVectorEnv
 
 
 def gym_env(task: object, **options: Any) -> TurnEnv[Any]:
@@ -16,6 +17,10 @@ def gym_env(task: object, **options: Any) -> TurnEnv[Any]:
     if not (isinstance(kind, type) and issubclass(kind, Task | Game)):
         raise TypeError(f"{task!r} is not a subclass of turn_envs.Task or turn_envs.Game.")
     return SeatEnv(kind, **options) if issubclass(kind, Game) else TaskEnv(kind, **options)
+
+
+def vector_env(task: object, num_envs: int, autoreset_mode: Any = "NextStep", **options: Any) -> ThreadedVectorEnv:
+    return ThreadedVectorEnv(gym_env(task, **options), num_envs, autoreset_mode)
 
 
 def aec_env(task: object, **options: Any) -> AecGame:

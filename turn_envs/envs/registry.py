@@ -24,7 +24,14 @@ def register(id: str, task: "type[World] | str", *, game: bool | None = None) ->
         if task.__module__ != "__main__" and "." not in task.__qualname__:
             task = f"{task.__module__}:{task.__qualname__}"  # so that the spec is JSON
     # The env checks the order of calls itself, and without Gymnasium's wrappers a fork is several times as cheap.
-    gym.register(id, f"{_FACES}:gym_env", kwargs={"task": task}, order_enforce=False, disable_env_checker=True)
+    gym.register(
+        id,
+        f"{_FACES}:gym_env",
+        vector_entry_point=f"{_FACES}:vector_env",
+        kwargs={"task": task},
+        order_enforce=False,
+        disable_env_checker=True,
+    )
     if game is not False:
         pettingzoo.register("aec", id, f"{_FACES}:aec_env", kwargs={"task": task})
         pettingzoo.register("parallel", id, f"{_FACES}:parallel_env", kwargs={"task": task})

@@ -241,7 +241,7 @@ def _processes_agree(spec: EnvSpec, traces: Sequence[Trace]) -> None:
 
 def _vectorises(spec: EnvSpec, traces: Sequence[Trace]) -> None:
     pair = traces[:2]
-    for mode in ("sync", "async"):
+    for mode in ("vector_entry_point", "sync", "async"):
         envs = gym.make_vec(spec, len(pair), mode)
         try:
             observations, _ = envs.reset(seed=[trace.seed for trace in pair])  # type: ignore[arg-type]
