@@ -248,7 +248,7 @@ class Padded:
     def __init__(self, file: Any) -> None:
         self.file = file
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = -1) -> bytes:
         return bytes(self.file.read(size).ljust(size, b"\0"))
 
 
