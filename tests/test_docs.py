@@ -16,6 +16,13 @@ def test_the_code_in_the_docs_runs(block, request):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files_that_exist(page):
-    links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_links_lead_to_files_and_headings_that_exist(page):
+    def exists(link):
+        name, _, anchor = link.partition("#")
+        if not (file := page.parent / name if name else page).exists() or not anchor:
+            return file.exists()
+        headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
+        return anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+    links = re.findall(r"\]\((?!http)([^)]+)", page.read_text("utf-8"))
+    assert [link for link in links if not exists(link)] == []

@@ -1,4 +1,4 @@
-"""Fine-tune a small model on the expert's episodes, go on with GRPO, and measure it on held-out levels as it goes.
+"""Fine-tune a small model on the expert's episodes, go on with GRPO, and measure it on held-out levels.
 
 python examples/trainers/with_trl.py [EXPERT_EPISODES [GRPO_STEPS [TEST_LEVELS]]]
 """
@@ -17,7 +17,7 @@ from turn_envs.integrations import trl
 
 MODEL, ID = "HuggingFaceTB/SmolLM2-135M-Instruct", "Turn/Sokoban-v0"
 OPTIONS = {"difficulty": "easy", "max_turns": 4, "undo": False}
-episodes, steps, levels = map(int, [*sys.argv[1:], *(200, 4, 100)[len(sys.argv) - 1 :]])
+episodes, steps, levels = map(int, [*sys.argv[1:], *(200, 2, 125)[len(sys.argv) - 1 :]])
 folder, tokenizer = tempfile.TemporaryDirectory(), AutoTokenizer.from_pretrained(MODEL, padding_side="left")
 model, tokenizer.chat_template = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32), trl.CHATML
 model.requires_grad_(False).model.layers[-8:].requires_grad_(True)  # a third of the cost on a CPU
@@ -53,9 +53,8 @@ config = SFTConfig(
     **usual, learning_rate=1e-3, per_device_train_batch_size=2, num_train_epochs=1, assistant_only_loss=True
 )
 SFTTrainer(model, config, train_dataset=expert, processing_class=tokenizer).train()
-measure("After fine-tuning")
 
 config = GRPOConfig(**usual, max_steps=steps, num_generations=8, max_completion_length=48, learning_rate=2e-5)
 seeds = trl.dataset(ID, range(episodes, episodes + 1000), **OPTIONS)
 GRPOTrainer(model, trl.reward, config, seeds, processing_class=tokenizer, rollout_func=trl.rollout_func).train()
-measure("After GRPO")
+measure("After")

@@ -55,6 +55,8 @@ def test_repeating_a_step_after_an_outage_steps_only_the_env_that_failed(user):
     Waiting.outages.append(turn_envs.InfrastructureError("down"))
     with pytest.raises(turn_envs.InfrastructureError):
         envs.step(["Hi.", "Fail.", "Hi."])
+    with pytest.raises(ValueError, match="Env 2 has taken"):
+        envs.step(["Hi.", "Fail.", "Bye."])
     assert list(envs.step(["Hi.", "Fail.", "Hi."])[4]["turn"]) == [1, 1, 1]
 
 
@@ -70,3 +72,12 @@ def test_it_gives_what_gymnasiums_own_vector_env_does_through_autoresets(mode):
     assert ours.reset(options={"reset_mask": mask})[0] == theirs.reset(options={"reset_mask": mask})[0]
     with pytest.raises(ValueError, match="3 actions"):
         ours.step("up!")
+
+
+def test_without_autoreset_a_group_stays_on_its_task_and_is_paid_once():
+    envs = gym.make_vec("Turn/Sokoban-v0", 2, difficulty="easy", autoreset_mode="Disabled")
+    envs.reset(seed=[0, 0])
+    solution = envs.call("expert_action")[0]
+    steps = [envs.step([solution, other]) for other in ("Hm.", "Hm.", solution)]
+    assert [list(step[1]) for step in steps] == [[1, 0], [0, 0], [0, 1]]
+    assert all(steps[-1][2])

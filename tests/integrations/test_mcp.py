@@ -1,16 +1,21 @@
 import asyncio
 import json
+import os
+import signal
 import sys
 
 import pytest
 from adapting import JUNK, TASKS, example, expert_episode, library, live_episodes
 from playing import as_call
-from serving import refusal
+from serving import HANG, refusal
 
+from turn_envs import Call
 from turn_envs.runs.episode_file import read_episodes
 
 mcp = library("mcp")
 from turn_envs.integrations.mcp import session  # noqa: E402
+
+COMMAND = "from turn_envs.cli.main import app; app()"
 
 
 def talk(server, actions):
@@ -54,7 +59,7 @@ def test_an_outage_can_be_retried_and_is_never_recorded(server, tmp_path):
 def test_the_command_serves_a_real_client_over_stdio(tmp_path):
     arguments = [
         "-c",
-        "from turn_envs.cli.main import app; app()",
+        COMMAND,
         "mcp",
         TASKS[0],
         "--out",
@@ -68,3 +73,31 @@ def test_the_command_serves_a_real_client_over_stdio(tmp_path):
 def test_the_example_leaves_early_and_that_is_recorded(tmp_path):
     example("with_mcp.py", tmp_path / "run.jsonl")
     assert [(each.reward, len(each.actions)) for each in read_episodes(tmp_path / "run.jsonl").episodes] == [(0, 1)]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+@pytest.mark.parametrize("is_in_mid_step", [False, True])
+def test_a_signal_does_not_erase_a_failing_attempt(tmp_path, server, number, is_in_mid_step):
+    pid, out = tmp_path / "pid", tmp_path / "run.jsonl"
+    program = f"import os; print(os.getpid(), file=open({str(pid)!r}, 'w'), flush=True); {COMMAND}"
+    arguments = ["-c", program, "mcp", TASKS[0], "--out", str(out), "-o", f"user={json.dumps(server.spec)}"]
+
+    def stop(request=None):
+        os.kill(int(pid.read_text()), number)
+        return HANG
+
+    async def converse():
+        async with mcp.Client(mcp.StdioServerParameters(command=sys.executable, args=arguments)) as client:
+            await client.call_tool("list_all_product_types", {})
+            server.answer = stop if is_in_mid_step else (stop() and None)
+            with pytest.raises(Exception, match="closed"):
+                await client.call_tool("send_message", {"message": "Your email?"})
+
+    asyncio.run(converse())
+    assert [(each.reward, each.info["end"]) for each in read_episodes(out).episodes] == [(0, "client_left")]
+
+
+def test_a_message_that_is_no_text_is_told_so(tmp_path):
+    with session(TASKS[0], tmp_path / "run.jsonl", 0, {}) as opened:
+        result = talk(opened.server, [str(Call("send_message", {"message": 3}))])[1][-1]
+    assert (result.is_error, result.content[0].text) == (True, "Error: send_message needs `message`, a string.")

@@ -20,6 +20,8 @@ ROOM = "#######\n#-----#\n#-$@$-#\n#.---.#\n#######"
         ("up", "up"),
         ("Up, LEFT.", "up, left"),
         ("up left\ndown", "up, left, down"),
+        ("up move", "up"),
+        ("up 1 times ", "up"),
         ("move up then left", "up, left"),
         ("[up]", "up"),
         ("Not [down], I think. So: [up] [left]", "up, left"),

@@ -30,11 +30,14 @@ class ThreadedVectorEnv(SyncVectorEnv):
     """If a step raises, those envs that took it keep their results. Repeating it steps only the others."""
 
     def __init__(self, first: TurnEnv[Any], num_envs: int, autoreset_mode: str | AutoresetMode) -> None:
+        if num_envs < 1:
+            raise ValueError(f"num_envs must be at least 1, not {num_envs}.")
         super().__init__([partial(copy.deepcopy, first)] * num_envs, autoreset_mode=autoreset_mode)
         self._kept: dict[int, Any] = {}
+        self._actions: list[Any] = []
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
-        self._kept = {}
+        self._kept, self._actions = {}, []
         if seed is None or isinstance(seed, int | np.integer):
             seed = [None if seed is None else int(seed) + place for place in range(self.num_envs)]
         self._require_one_each(seed, "seeds")
@@ -45,6 +48,13 @@ class ThreadedVectorEnv(SyncVectorEnv):
 
     def step(self, actions: Any) -> Any:
         self._require_one_each(actions, "actions")
+        if self._kept and not self._actions:
+            raise ValueError("The last reset failed. Reset again.")
+        if changed := [place for place in self._kept if actions[place] != self._actions[place]]:
+            raise ValueError(f"Env {changed[0]} has taken its action of the step that failed. Send that one again.")
+        self._actions = list(actions)
+        if self.autoreset_mode == AutoresetMode.DISABLED:  # a step after the end is harmless, so a group can go on
+            self._autoreset_envs[:] = False
         restarts = self._autoreset_envs & (self.autoreset_mode == AutoresetMode.NEXT_STEP)
         moves = {at: env.reset if restarts[at] else partial(env.step, actions[at]) for at, env in enumerate(self.envs)}
         return self._together(moves, partial(super().step, actions))
@@ -63,5 +73,5 @@ class ThreadedVectorEnv(SyncVectorEnv):
             self.envs = envs
 
     def _require_one_each(self, given: Sequence[Any], what: str) -> None:
-        if isinstance(given, str) or len(given) != self.num_envs:
+        if isinstance(given, str | Mapping) or len(given) != self.num_envs:
             raise ValueError(f"This takes a list of {self.num_envs} {what}, one for each env.")

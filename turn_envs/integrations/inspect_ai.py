@@ -20,6 +20,8 @@ from turn_envs.runs.playing import make
 @task
 def episodes(id: str, count: int | None = None, seed: int = 0, **options: Any) -> Task:
     """`count` seeds from `seed` on: by default 20, or all of an outside set. Inspect's epochs repeat each."""
+    if count is not None and count < 1:
+        raise ValueError(f"count must be at least 1, not {count}.")
     with make(id, **options) as env:
         seeds = range(seed, seed + (count or env.num_tasks or USUAL_TASKS))
     samples = [Sample(name, id=str(each)) for each, name in zip(seeds, names(id, seeds, options), strict=True)]

@@ -1,6 +1,9 @@
 """MCP: one episode's tools, for any client. The grade goes to a file, and never to the client."""
 
 import contextlib
+import os
+import signal
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -26,7 +29,8 @@ _BRIEF = {
     "description": "Read your instructions and the first message. Call this before anything else.",
     "parameters": {"type": "object", "properties": {}},
 }
-_SPEECH = "A message reaches the user or the other players only through the tool {name}."
+_ONLY_CALLS = "Whatever the above says of plain replies, here only your tool calls count."
+_SPEECH = " To say something, call {name}."
 _OVER = "\n\n[The episode is over. There is nothing more to do.]"
 _OUTAGE = "Something failed on our side, and nothing was done. Make the same call again."
 
@@ -36,6 +40,7 @@ class Session:
         self.rollout, self._record, env = rollout, record, rollout.env
         self.actions: list[Any] = []
         self._is_down, self._lock = False, anyio.Lock()
+        self._is_stored, self._storing = False, threading.RLock()
         speaks = env.task_type.has_user or isinstance(env, SeatEnv)
         self._speech = speaking_tool() if speaks else None
         schemas = [*env.tools, *([self._speech.schema] if self._speech else [])]
@@ -44,7 +49,7 @@ class Session:
             types.Tool(name=f["name"], description=f["description"], input_schema=f["parameters"]) for f in functions
         ]
         system, *first = [each["content"] for each in env.messages]
-        instructions = f"{system}\n\n{_SPEECH.format(name=self._speech.name)}" if self._speech else system
+        instructions = f"{system}\n\n{_ONLY_CALLS}{_SPEECH.format(name=self._speech.name) if self._speech else ''}"
         self._brief = "\n\n".join([instructions, "# First message", *first])
         self.server = Server(
             "turn-envs", instructions="Call get_task first.", on_list_tools=self._list, on_call_tool=self._call
@@ -52,8 +57,9 @@ class Session:
 
     def finish(self) -> None:
         """A client that leaves has given up, unless an outage drove it away or it never began."""
-        if self.actions and not self.rollout.is_over and not self._is_down:
-            self.rollout.cut_short("client_left", "The client left before the end.")
+        with self._storing:
+            if self.actions and not self.rollout.is_over and not self._is_down:
+                self.rollout.cut_short("client_left", "The client left before the end.")
             self._store()
 
     async def _list(self, context: object, parameters: object) -> types.ListToolsResult:
@@ -70,8 +76,9 @@ class Session:
             return self._brief, False
         if self.rollout.is_over:
             return _OVER.strip(), True
-        message = call.arguments.get("message")
-        action = message if self._speech and call.name == self._speech.name and isinstance(message, str) else str(call)
+        is_speech = self._speech is not None and call.name == self._speech.name
+        if not isinstance(action := call.arguments.get("message") if is_speech else str(call), str):
+            return f"Error: {call.name} needs `message`, a string.", True
         try:
             observation = self.rollout.step(action)[0]
         except InfrastructureError:
@@ -79,12 +86,14 @@ class Session:
             return _OUTAGE, True
         self._is_down = False
         self.actions.append(action)
-        if self.rollout.is_over:
-            self._store()
+        self._store()
         return observation + _OVER * self.rollout.is_over, observation.startswith("Error:")
 
     def _store(self) -> None:
-        self._record(Play(self.actions, self.rollout.rewards, self.rollout.invalid_actions, self.rollout.info))
+        with self._storing:
+            if self.rollout.is_over and not self._is_stored:
+                self._is_stored = True
+                self._record(Play(self.actions, self.rollout.rewards, self.rollout.invalid_actions, self.rollout.info))
 
 
 @contextlib.contextmanager
@@ -119,4 +128,12 @@ def serve(opened: Session) -> None:
         async with stdio_server() as (reading, writing):
             await opened.server.run(reading, writing, opened.server.create_initialization_options())
 
+    def stop(number: int, frame: object) -> None:
+        """Hosts stop a server by a signal, and a failing attempt must not vanish with it."""
+        opened.finish()
+        os._exit(128 + number)  # the thread that reads standard input can't be stopped
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), stop)
     anyio.run(over_stdio)

@@ -22,7 +22,9 @@ def names(id: str, seeds: Iterable[int], options: Mapping[str, Any]) -> list[str
     """For each seed, the text that stands for its episode in a data set. A wrong option raises here."""
     options = {name: as_json(value) for name, value in options.items()}
     _template(id, json.dumps(options))
-    return [json.dumps({"id": id, "seed": int(seed), "options": options}) for seed in seeds]
+    if min(seeds := [int(seed) for seed in seeds], default=0) < 0:
+        raise ValueError(f"A seed is 0 or more, not {min(seeds)}.")
+    return [json.dumps({"id": id, "seed": seed, "options": options}) for seed in seeds]
 
 
 @lru_cache(maxsize=64)
@@ -42,6 +44,8 @@ class Rollout:
 
     @classmethod
     def named(cls, prompt: str | Sequence[Message]) -> "Rollout":
+        if not isinstance(prompt, str) and len(prompt) > 1:
+            raise ValueError("A row's prompt only names its episode, so a message that is added to it would be lost.")
         try:
             name = json.loads(prompt if isinstance(prompt, str) else prompt[-1]["content"])
             id, seed, options = name["id"], name["seed"], name["options"]

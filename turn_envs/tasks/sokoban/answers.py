@@ -12,7 +12,9 @@ _WORD = "|".join(_MEANINGS)
 _COMMAND = re.compile(rf"\b({_WORD})\b(?: ?[x×*] ?([1-9]\d?)\b| ([1-9]\d?) (?:times|steps|cells)\b)?")
 _BETWEEN = r"""\\(?:text|mathrm|to|rightarrow|quad)\b|\b(?:move|go|push|then|and)\b|[-\s,;.!|>→"'`*$\[\]{}\\]"""
 _NUMBERING = r"(?:(?<![^\n])|(?<=\s))(?:step )?\d{1,3}[.):]"
-_ONLY_COMMANDS = re.compile(rf"(?:{_COMMAND.pattern}|{_NUMBERING}|{_BETWEEN})++")
+# CPython's re can raise on a capturing group inside a possessive one.
+_UNCAPTURED = re.sub(r"\((?!\?)", "(?:", _COMMAND.pattern)
+_ONLY_COMMANDS = re.compile(rf"(?:{_UNCAPTURED}|{_NUMBERING}|{_BETWEEN})++")
 # Sokoban's own notation. A lone [d] is left out, since to TextArena it means right.
 _LURD = re.compile(r"(?!\[d\]|[dl]ull\b)[lurd\s,|.\[\]]++")
 _TAGGED = re.compile(r"<(answer|action)>([^<]*+)(?:</\1>|\Z)")
