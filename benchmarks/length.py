@@ -2,8 +2,7 @@
 
     python benchmarks/length.py
 
-Each is a detour of harmless steps and then the expert's solution. The games are in
-games.py. Exits with 1 if a target is missed.
+Each is a run of harmless calls. The games are in games.py. Exits with 1 if a target is missed.
 """
 
 import sys
@@ -22,21 +21,20 @@ DETOURS = {
 }
 
 
-def play(env, detour, length):
-    for seed in SEEDS:
-        env.reset(seed=seed)
-        for turn in range(length):
-            info = env.step(detour[turn % len(detour)])[4]
-            assert "end" not in info and not info["invalid"], info
-        while "end" not in env.step(env.expert_action())[4]:
-            pass
+def walk(env, detour, length):
+    for turn in range(length):
+        info = env.step(detour[turn % len(detour)])[4]
+        assert "end" not in info and not info["invalid"], info
 
 
 def growth(name, reward):
-    """Of the detour's cost."""
     env = gym.make(f"Turn/{name}-v0", max_turns=USUAL * 20, reward=reward)
-    none, usual, long = (min(seconds(play, env, DETOURS[name], n) for _ in range(3)) for n in (0, USUAL, USUAL * 10))
-    return (long - none) / (usual - none)
+
+    def cost(length):
+        return sum(seconds(walk, env, DETOURS[name], length) for seed in SEEDS if env.reset(seed=seed))
+
+    usual, long = (min(cost(length) for _ in range(3)) for length in (USUAL, USUAL * 10))
+    return long / usual
 
 
 if __name__ == "__main__":

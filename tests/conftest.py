@@ -12,6 +12,7 @@ from turn_envs.llm import client
 from turn_envs.runs import schedule
 from turn_envs.sandbox import engine
 
+os.environ["HF_HUB_OFFLINE"] = "1"  # before datasets is imported, or it would report each load to the hub
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
 

@@ -33,7 +33,7 @@ def test_other_settings_keep_the_contract(id, options):
     turn_envs.check(id, **options)
 
 
-class SharesItsForks(own_game.Auction):
+class GameSharesItsForks(own_game.Auction):
     def fork(self):
         return self
 
@@ -57,7 +57,7 @@ class QuotesPlayers(own_game.Auction):
 
 @pytest.mark.parametrize(
     ("broken", "breach"),
-    [(SharesItsForks, "fork"), (Overpays, r"\[0, 1\]"), (BidsTooMuch, "random_action"), (QuotesPlayers, "marked")],
+    [(GameSharesItsForks, "fork"), (Overpays, r"\[0, 1\]"), (BidsTooMuch, "random_action"), (QuotesPlayers, "marked")],
 )
 def test_the_checker_catches_a_broken_game(broken, breach):
     turn_envs.register(f"Test/{broken.__name__}-v0", broken)

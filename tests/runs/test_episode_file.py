@@ -27,8 +27,7 @@ def lines(file):
     return [json.loads(line) for line in file.read_bytes().splitlines()]
 
 
-def load_dataset(file, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # or it would report the load to the hub
+def load_dataset(file):
     import datasets
 
     assert datasets.config.HF_HUB_OFFLINE
@@ -57,21 +56,21 @@ def test_the_sample_of_format_1_opens_whole(tmp_path):
     assert "50.0% (1 of 2 episodes)" in (tmp_path / "report.html").read_text()
 
 
-def test_it_loads_in_datasets_as_it_is(file, server, monkeypatch):
+def test_it_loads_in_datasets_as_it_is(file, server):
     played = turn_envs.run(RETAIL, episodes=5, out=file).episodes
     server.answer = replaying(played)
     turn_envs.run(RETAIL, server.spec, episodes=5, out=(by_model := file.with_name("model.jsonl")))
     for each in (file, by_model):
-        assert list(load_dataset(each, monkeypatch)) == lines(each)
+        assert list(load_dataset(each)) == lines(each)
 
 
-def test_it_loads_in_datasets_when_the_first_failure_comes_late(file, monkeypatch):
+def test_it_loads_in_datasets_when_the_first_failure_comes_late(file):
     def agent(env, observation):
         return env.expert_action() if env.np_random_seed < 699 else {"role": "assistant", "content": "No."}
 
     turn_envs.run(RETAIL, agent, episodes=700, out=file, difficulty="easy")
     assert file.stat().st_size > 11 * 2**20
-    loaded = load_dataset(file, monkeypatch)
+    loaded = load_dataset(file)
     assert sorted(loaded["seed"]) == list(range(700))
     assert sum(bool(info["failures"]) for info in loaded["info"]) == 1
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from turn_envs.core.files import table_beside
 from turn_envs.users.clauses import read_clauses
@@ -50,8 +51,13 @@ def stemmed(text: str, dropped: frozenset[str] = _GLUE) -> list[tuple[str, str]]
 
 def overlap(wording: str, line: str) -> float:
     """The share of the wording's key words that the line has."""
-    wanted = key_words(wording, padded=True).keys()
-    return len(wanted & key_words(line).keys()) / len(wanted) if wanted else 0.0
+    wanted = _stems(wording, padded=True)
+    return len(wanted & _stems(line, padded=False)) / len(wanted) if wanted else 0.0
+
+
+@lru_cache(maxsize=8192)  # each line is held against every wording of the goal
+def _stems(text: str, *, padded: bool) -> frozenset[str]:
+    return frozenset(key_words(text, padded=padded))
 
 
 def things_in(text: str, vocabulary: Vocabulary) -> list[str]:
