@@ -152,6 +152,8 @@ class Evidence:
         for player, claim in self.claims.items():
             if claim != role or player == seat or self.shown.get(player, role) not in (role, "mafia"):
                 continue
+            if player in self.caught:  # an impossible claim lends no credit
+                continue
             is_liar, is_wrong = self._is_mafia[player], np.zeros_like(weights)
             for target, verdict in self.findings.get(player, {}).items() if role == "detective" else ():
                 is_wrong = np.maximum(is_wrong, self._is_mafia[target] != verdict)
