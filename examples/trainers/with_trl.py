@@ -20,7 +20,7 @@ OPTIONS = {"difficulty": "easy", "max_turns": 4, "undo": False}
 episodes, steps, levels = map(int, [*sys.argv[1:], *(200, 2, 125)[len(sys.argv) - 1 :]])
 folder, tokenizer = tempfile.TemporaryDirectory(), AutoTokenizer.from_pretrained(MODEL, padding_side="left")
 model, tokenizer.chat_template = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32), trl.CHATML
-model.requires_grad_(False).model.layers[-8:].requires_grad_(True)  # a third of the cost on a CPU
+model.requires_grad_(False).model.layers[-8:].requires_grad_(True)  # cheaper on a CPU
 usual = {"output_dir": folder.name, "report_to": "none", "save_strategy": "no", "gradient_checkpointing": False}
 usual |= {"use_cpu": not torch.cuda.is_available(), "bf16": torch.cuda.is_available(), "disable_tqdm": True}
 
