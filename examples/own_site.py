@@ -55,9 +55,9 @@ class Chores(turn_envs.WebTask):
         return Call("click", {"bid": wrong[0] if wrong else self.find("button", "Save")})
 
 
-turn_envs.register("Example/Chores-v0", Chores)
-
-if __name__ == "__main__":
-    turn_envs.check("Example/Chores-v0")
+if __name__ != "__main__":
+    turn_envs.register("Example/Chores-v0", Chores)
+else:  # a Flask app can't be pickled, so other processes have to import this file by name
+    turn_envs.check("own_site:Example/Chores-v0")
     for browser in ("fast", "chromium"):
         print(turn_envs.run("Example/Chores-v0", "expert", episodes=5, browser=browser).summary)
