@@ -3,6 +3,8 @@ import os
 import signal
 import subprocess
 import sys
+import time
+import traceback
 
 import msgspec
 import pytest
@@ -42,6 +44,33 @@ def test_an_outage_on_a_worker_is_no_reward(cluster, server):
     server.answer = lambda request: refusal(401, "no")
     with pytest.raises(turn_envs.InfrastructureError):
         turn_envs.run(TASKS[0], episodes=2, user=server.spec, ray=cluster.address)
+
+
+def test_a_run_that_fails_leaves_no_thread_inside_ray_and_no_episode_running(cluster, tmp_path):
+    def agent(env, observation):
+        if env.np_random_seed:
+            (tmp_path / "begun").touch()
+            time.sleep(600)
+        while not (tmp_path / "begun").exists():
+            time.sleep(0.1)
+        raise KeyError("mine")
+
+    def is_inside_ray(frame):
+        return any(each.f_code.co_name == "wait_for" for each, _ in traceback.walk_stack(frame))
+
+    def wait_for_cores(count):
+        while ray.available_resources().get("CPU", 0) < count:
+            time.sleep(0.1)
+        return True
+
+    ray.init(cluster.address)
+    try:
+        with pytest.raises(KeyError, match="mine"):
+            turn_envs.run(TASKS[2], agent, episodes=2, ray="auto")
+        assert not any(map(is_inside_ray, sys._current_frames().values()))
+        assert ray.get(ray.remote(num_cpus=0)(wait_for_cores).remote(2), timeout=60)
+    finally:
+        ray.shutdown()
 
 
 def test_a_killed_worker_and_a_lost_node_lose_and_double_nothing(cluster, tmp_path):

@@ -1,16 +1,19 @@
+import asyncio
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pettingzoo
 import pytest
-from adapting import JUNK, TASKS, example, expert_episode, library
+from adapting import JUNK, TASKS, example, expert_episode, library, live_episodes
 from playing import as_call
 from serving import completion, refusal, serving
 
 library("verifiers")
+from turn_envs.integrations import verifiers  # noqa: E402
 
 
 def evaluate(server, tmp_path, id, *flags, **options):
@@ -100,6 +103,19 @@ def test_an_outage_fails_the_episode_with_no_reward(server, tmp_path, who):
         (episode,) = evaluate(server, tmp_path, TASKS[0], user=user.spec)
     assert not episode["ok"]
     assert not any(trace.get("rewards") for trace in episode["traces"])
+
+
+@pytest.mark.parametrize("fault", [RuntimeError, asyncio.CancelledError])
+def test_an_episode_that_verifiers_gives_up_is_freed_while_its_error_is_kept(fault):
+    def interaction(task):
+        assert len(live_episodes() - before) == 1
+        raise fault
+
+    before, agents = live_episodes(), SimpleNamespace(player=SimpleNamespace(interaction=interaction))
+    task = next(verifiers.TurnTaskset(verifiers.TurnConfig()).load())
+    with pytest.raises(fault) as kept:
+        asyncio.run(verifiers.TurnEnv.run(None, task, agents))
+    assert kept.value.__traceback__ and not live_episodes() - before
 
 
 def test_the_example(server, tmp_path):

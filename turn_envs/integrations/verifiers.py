@@ -118,10 +118,11 @@ class _Seat:
 
 async def _single(data: TurnData, new_seat: Any) -> None:
     rollout = await in_thread(Rollout, data.env, data.seed, data.options)
-    seat = await new_seat(rollout.env.tools)
-    while not rollout.is_over:
-        reply = await seat.act(rollout.env.messages)
-        await (in_thread(rollout.step, reply) if reply else in_thread(rollout.cut_short))
+    with rollout.env:  # an error that verifiers keeps would keep the episode alive
+        seat = await new_seat(rollout.env.tools)
+        while not rollout.is_over:
+            reply = await seat.act(rollout.env.messages)
+            await (in_thread(rollout.step, reply) if reply else in_thread(rollout.cut_short))
     seat.record(rollout.reward, rollout.info)
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+import threading
 import uuid
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -11,15 +12,41 @@ import cloudpickle
 from turn_envs.core.errors import InfrastructureError
 from turn_envs.runs.batch import MAX_CONCURRENCY
 from turn_envs.runs.played import Key, Played
+from turn_envs.runs.schedule import Stopped
 
 Work = Callable[[Key, int], Played]  # from a key, and the attempts that it has lost
 _AHEAD = 4  # episodes in hand for each core, so that none waits for the driver
+_LOOK_UP_EVERY = 0.5  # seconds
 _loaded: dict[str, Work] = {}  # in a worker: the latest run's
 
 
 class Cluster(NamedTuple):
     work: Work
     threads: int
+
+
+class _Callers:
+    """The threads that are inside Ray. Shutting it down under one crashes the process."""
+
+    def __init__(self) -> None:
+        self.must_leave = False
+        self._count, self._changed = 0, threading.Condition()
+
+    def __enter__(self) -> None:
+        with self._changed:
+            if self.must_leave:
+                raise Stopped
+            self._count += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._changed:
+            self._count -= 1
+            self._changed.notify()
+
+    def send_away(self) -> None:
+        with self._changed:
+            self.must_leave = True
+            self._changed.wait_for(lambda: not self._count)
 
 
 @contextlib.contextmanager
@@ -35,6 +62,7 @@ def connected(address: str, work: Work, concurrency: int | None, *, waits: bool)
             ray.init(address, logging_level="warning")
         except ConnectionError as error:
             raise InfrastructureError(f"No Ray cluster answers at {address}: {error}") from None
+    callers = _Callers()
     try:
         cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
         threads = concurrency or min(cores * _AHEAD, MAX_CONCURRENCY)
@@ -42,9 +70,17 @@ def connected(address: str, work: Work, concurrency: int | None, *, waits: bool)
         task = ray.remote(num_cpus=share, max_retries=3)(_work)
         name, stored = uuid.uuid4().hex, [ray.put(cloudpickle.dumps(work))]  # in a list, it is fetched only if needed
 
+        def wait_for(episode: Any) -> Any:
+            while not callers.must_leave:
+                with contextlib.suppress(ray.exceptions.GetTimeoutError):
+                    return ray.get(episode, timeout=_LOOK_UP_EVERY)
+            ray.cancel(episode, force=True)
+            raise Stopped
+
         def remotely(key: Key, outages: int) -> Played:
             try:
-                played: Played = ray.get(task.remote(name, stored, key, outages))
+                with callers:
+                    played: Played = wait_for(task.remote(name, stored, key, outages))
             except ray.exceptions.RayTaskError as error:
                 raise error.cause from error
             except ray.exceptions.RayError as error:
@@ -53,6 +89,7 @@ def connected(address: str, work: Work, concurrency: int | None, *, waits: bool)
 
         yield Cluster(remotely, threads)
     finally:
+        callers.send_away()
         if is_ours:
             ray.shutdown()
 
