@@ -34,6 +34,13 @@ AGAINST, FOR = ((3, True),), ((3, False),)
                 "I'm not mafia, player_3 is lying.",
                 "I have no doubt that player_3 is mafia.",
                 "player_3 is most likely the partner.",
+                "Nothing else adds up, so player_3 gets my vote.",
+                "something's off about player_3",
+                "I'm sticking with player_3.",
+                "player_3 goes first.",
+                "player_3 just parroted me, so that's where I'd look.",
+                "im on 3 too",
+                "still player_3 for me",
             ]
         ],
         *[
@@ -60,6 +67,8 @@ AGAINST, FOR = ((3, True),), ((3, False),)
             ]
         ],
         ("I suspect player_2, player_3 and player_4.", ((2, True), (3, True), (4, True))),
+        ("Leave player_2 alone, hit player_3 instead.", ((2, False), (3, True))),
+        ("Watch player_2 and player_3. Those two are the mafia.", ((2, True), (3, True))),
         ("Players 2 and 3 are mafia.", ((2, True), (3, True))),
         ("I trust player_2, but player_3 is mafia.", ((2, False), (3, True))),
         ("player_2 is not mafia and player_3 is lying.", ((2, False), (3, True))),

@@ -214,3 +214,10 @@ def test_each_bot_bargains_as_its_name_says():
     assert demands("conceder", [0, 0, 0, 0]) == [0.9, 0.6, 0.4, 0.3]
     assert demands("tit_for_tat", [0, 0, 0]) == [0.9] * 3
     assert demands("tit_for_tat", [0, 0.2, 0.3, 0]) == [0.9, 0.7, 0.6, 0.9]
+
+
+def test_the_expert_says_what_matters_to_it_when_asked():
+    env = gym.make(NEGOTIATION, scenario="contract", opponents="expert", seat="player_0")
+    env.reset(seed=0)
+    env.step("Hello.")
+    assert re.search("care most|mainly about|My priority", env.step("Which issues matter most to you?")[0])

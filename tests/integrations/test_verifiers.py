@@ -108,14 +108,16 @@ def test_an_outage_fails_the_episode_with_no_reward(server, tmp_path, who):
 @pytest.mark.parametrize("fault", [RuntimeError, asyncio.CancelledError])
 def test_an_episode_that_verifiers_gives_up_is_freed_while_its_error_is_kept(fault):
     def interaction(task):
-        assert len(live_episodes() - before) == 1
+        (env,) = live_episodes() - before
+        env.close = lambda: closed.append(True)
         raise fault
 
+    closed = []
     before, agents = live_episodes(), SimpleNamespace(player=SimpleNamespace(interaction=interaction))
     task = next(verifiers.TurnTaskset(verifiers.TurnConfig()).load())
     with pytest.raises(fault) as kept:
         asyncio.run(verifiers.TurnEnv.run(None, task, agents))
-    assert kept.value.__traceback__ and not live_episodes() - before
+    assert kept.value.__traceback__ and closed
 
 
 def test_the_example(server, tmp_path):

@@ -240,3 +240,26 @@ def test_no_speech_raises_or_earns_anything():
             observation, reward, _, _, info = env.step(" ".join(rng.choices(SCRAPS, k=rng.randrange(1, 25))))
             assert observation
             assert reward == 0
+
+
+@pytest.mark.parametrize(
+    ("tool", "proposal"),
+    [
+        ("modify_pending_order_items", "In order {id} the {thing} becomes the one you picked. Good to go?"),
+        ("modify_pending_order_payment", "So {id} ($188.71) goes on {payment_method}. Confirm?"),
+        ("modify_user_address", "I'll make {address} your default address. OK?"),
+    ],
+)
+def test_it_agrees_to_a_plan_that_is_read_back_without_the_usual_verb(tool, proposal):
+    def wanted(case):
+        request = case.due[0].request if only(tool)(case) else None
+        return request and all(fact.topic != "address" or fact.value[0].isdigit() for fact in request.facts)
+
+    (env,) = find(wanted, difficulty="easy", persona="cooperative")
+    job = env.task.case.due[0]
+    facts = {fact.topic: fact.value.replace("my ", "your ") for fact in job.request.facts}
+    assert reply(env, proposal.format(id=job.record_id, thing=" and ".join(job.request.parts), **facts)).agreed
+
+
+def test_it_gives_all_that_is_asked_for_with_and():
+    assert plain_return().step("Your email, name and zip code, please?")[4]["user_revealed"] == ["email", "name", "zip"]

@@ -9,6 +9,8 @@ from turn_envs.core.streams import Stream
 from turn_envs.runs.audit import audit
 from turn_envs.tasks.terminal.code.generate import generate_case
 from turn_envs.tasks.terminal.code.program import PROGRAMS, Program
+from turn_envs.tasks.terminal.words import VOCABULARY
+from turn_envs.users.listen import listen
 
 CODE = "Turn/Code-v0"
 ENTRY = {
@@ -138,3 +140,16 @@ def test_a_broken_file_names_its_fault(tmp_path, text, message):
     (tmp_path / "tasks.jsonl").write_text(text)
     with pytest.raises(ValueError, match=message):
         gym.make(CODE, tasks=tmp_path / "tasks.jsonl")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What did you put in when the bill came out too high?",
+        "Which matches gave you the wrong table?",
+        "Which dates did you try?",
+        "Can you give me a pair of dates that comes out as zero?",
+    ],
+)
+def test_an_example_can_be_asked_for_without_the_word(question):
+    assert "example" in listen(question, VOCABULARY).asks

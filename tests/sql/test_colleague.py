@@ -47,6 +47,11 @@ def meaning(env):
         ("amount", "By how many dollars an hour should the pay go up?"),
         ("which_date", "Should I go by when the repair was started or when it was finished?"),
         ("period", "Two things: how many minutes counts as a slow first response, and since what date is 'recently'?"),
+        ("measure", "Should I rank by how many repairs each truck had, or by what they cost in total?"),
+        ("measure", "Do you mean the number of repairs?"),
+        ("measure", 'What do you mean by "in terms of repairs"?'),
+        ("period", "What hire date cutoff should I use?"),
+        ("period", "How many penalty points make a record bad, and what hire date cutoff should I use?"),
         ("group", "Which cities are those?"),
     ],
 )

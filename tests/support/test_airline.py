@@ -8,7 +8,7 @@ from playing import advance, as_call, finish
 from querying import call
 from supporting import AIRLINE, having, lines_of, shape, tagged, without_nulls
 
-from turn_envs import Call, Records, ToolError
+from turn_envs import Call, Question, Records, ToolError
 from turn_envs.core.errors import InvalidAction
 from turn_envs.core.streams import Stream
 from turn_envs.runs.audit import audit
@@ -16,6 +16,7 @@ from turn_envs.tasks.support.airline.generate import generate_case
 from turn_envs.tasks.support.airline.task import Airline
 from turn_envs.tasks.support.airline.tools import search_direct_flight, search_onestop_flight
 from turn_envs.tasks.support.airline.wording import VOCABULARY
+from turn_envs.users.answers import answer_to
 from turn_envs.users.listen import listen
 
 REFUSED_HERE = ("gift_card_overdrawn", "update_cancelled_reservation", "empty_list_accepted", "cancel_twice")
@@ -239,6 +240,8 @@ def test_of_two_requests_neither_is_of_a_kind_that_is_always_allowed():
         ("How will you pay?", "payment_method"),
         ("What would you like to pay with?", "payment_method"),
         ("May I ask what's prompting the cancellation?", "reason"),
+        ("What's making you call off the trip?", "reason"),
+        ("Whether I can cancel depends on your reason. What is it?", "reason"),
         ("Do you have the ID on it?", "reservation_id"),
         ("I still need: cabin, passengers, luggage.", "cabin passengers bags"),
     ],
@@ -252,8 +255,49 @@ def test_the_customer_hears_what_is_asked(message, topics):
     [
         ("Your reservation doesn't meet the conditions for cancellation.", "refusal"),
         ("No compensation can be issued for this trip.", "refusal"),
+        ("No compensation is available.", "refusal"),
+        ("Sorry, the cabin is locked.", "refusal"),
+        ("You're locked in!", "done"),
         ("You're booked!", "done"),
     ],
 )
 def test_the_customer_hears_refusals_and_reports(message, mode):
     assert [clause.mode for clause in listen(message, VOCABULARY).clauses] == [mode]
+
+
+@pytest.mark.parametrize(
+    ("message", "actions"),
+    [
+        ("That's $603 more. Shall I book it?", ""),
+        ("It's uninsured basic economy booked ten days ago.", ""),
+        ("I'm not able to take bags off.", "bags"),
+        ("The cabin on J8VS9G can't be changed, and insurance can't be added to Z3BR6Q.", "cabin insurance"),
+    ],
+)
+def test_the_customer_hears_which_actions_are_spoken_of(message, actions):
+    assert {each for clause in listen(message, VOCABULARY).clauses for each in clause.actions} == set(actions.split())
+
+
+def test_a_total_is_heard_beside_its_working():
+    hearing = listen("You get 4 free checked bags in total on Q9CW9D: 2 each for the 2 passengers.", VOCABULARY)
+    assert answer_to(Question(("free_bags",), frozenset({"q9cw9d"})), hearing, VOCABULARY, True).values == {4}
+
+
+def test_a_refused_request_gets_no_yes_for_what_could_have_been():
+    def falls_back(task):
+        (first, *others) = task.goal.rounds[0]
+        return not others and first.action == "change" and first.fallback and first.fallback.action == "cancel"
+
+    (env,) = having(AIRLINE, falls_back, persona="cooperative")
+    trip = env.task.goal.rounds[0][0].label.partition(" on ")[2]
+    env.step(f"The flights of {trip} can't be changed. If you upgraded it first, I could then change the flight.")
+    assert env.episode.transcript[-1].raised and not env.episode.transcript[-1].agreed
+
+
+def test_a_refusal_stands_after_a_push_though_another_request_is_asked_about():
+    (env,) = having(
+        AIRLINE, lambda task: [r.action for r in task.goal.rounds[0]] == ["compensate", "cabin"], persona="pushy"
+    )
+    env.step("I can't issue compensation.")
+    env.step("I can't make an exception on that. Now, which cabin do you want?")
+    assert env.episode.transcript[-1].dropped == (env.task.goal.rounds[0][0].key,)

@@ -1,6 +1,7 @@
 import pytest
 
 from turn_envs.tasks.support.telecom.wording import STEPS, VOCABULARY
+from turn_envs.users.following import step_moves
 from turn_envs.users.listen import listen
 
 TOLD = """
@@ -38,6 +39,26 @@ Let me know if that fixes it. | test
 Please turn it off. | .off
 Turn off Data Saver. If that doesn't work, reset your APN settings. | data_saver.off
 Don't turn off the VPN, just check its status. | vpn
+Reset them. Restart. Send a test picture. | .reset phone.restart picture
+Airplane mode is on, so take the phone out of it. After that, reset the APN. | airplane_mode.off apn.reset
+That VPN is the bottleneck. Drop it and retest. | vpn.off test
+Please check these:\\n\\n- Wi-Fi Calling\\n- Messaging app permissions | wifi_calling permissions
+Please turn these off:\\n- Data Saver\\n- the VPN | data_saver.off vpn.off
+APN settings: what do they say? | apn
+Give the picture message another go. | picture
+Give it another try. | test
+Mind testing it by texting someone a picture? | picture
+Messaging app permissions? And are you abroad? | permissions
+Wi-Fi Calling on or off? Also check app permissions for Messages. | wifi_calling permissions
+What can your messaging app access? | permissions
+Data Saver needs to be switched off. | data_saver.off
+The APN has to be reset. | apn.reset
+Your phone needs to be restarted. | phone.restart
+Airplane mode off, mobile data on, please. | airplane_mode.off data.on
+I need two things: a speed test and the VPN status. | speed vpn
+Possible causes:\\n- Data Saver\\n- the VPN |
+Data Saver doesn't need to be switched off. |
+Nothing needs to be reset. |
 Airplane mode can block your signal. |
 Turning off Data Saver usually helps. |
 I've enabled roaming on your line. |
@@ -93,3 +114,8 @@ def test_an_instruction_in_ordinary_words_is_heard_and_nothing_else_is(message, 
 def test_each_step_is_heard_in_its_own_words(name):
     heard = listen(f"Please {STEPS[name].meaning}.", VOCABULARY).steps
     assert {str(STEPS[each].call) for each in heard} == {str(STEPS[name].call)}
+
+
+def test_a_pronoun_stands_for_the_last_control_that_the_verb_fits():
+    assert [move.value for move in step_moves([".reset"], ["apn", "wifi_calling"], "", VOCABULARY)] == ["apn.reset"]
+    assert [move.kind for move in step_moves([".reset"], ["wifi_calling"], "", VOCABULARY)] == ["which_step"]

@@ -69,6 +69,12 @@ def test_webarenas_type_presses_enter_unless_told_not_to():
     assert "URL: http://shop.test/products?q=a" in env.step("go_back")[0]
 
 
+def test_webarenas_forms_on_several_lines_are_several_calls():
+    env = at("shop.test")
+    box = env.task.find("searchbox", "Search products")
+    assert "q=tent" in env.step(f"type [{box}] [lamp] [0]\ntype [{box}] [tent]")[0]
+
+
 def test_a_turn_shows_its_page_once_and_stops_at_its_first_failure():
     env = at("shop.test")
     box = env.task.find("searchbox", "Search products")

@@ -16,6 +16,7 @@ def answer_proposal(turn: Turn) -> None:
         return
     is_implied = (
         turn.hearing.asks == (NOTHING,)
+        and not turn.plan.raised  # beside a refusal, what the agent could have done is no plan
         and (turn.hearing.has("question") or turn.hearing.has("intent"))
         and not turn.hearing.has("checking")
     )

@@ -50,7 +50,9 @@ def read_clauses(text: str, asking: bool, vocabulary: Vocabulary) -> tuple[Claus
 def _mode(part: str, sentence: str) -> Mode:
     if CUES["refusal"].search(part) and not CUES["proviso"].search(part):
         return "aside" if CUES["warning"].search(sentence) or CUES["not_found"].search(part) else "refusal"
-    if (done := CUES["done"].search(part)) and "?" not in part:
+    if CUES["sealed"].search(part) and CUES["apology"].search(sentence):
+        return "refusal"
+    if (done := CUES["done"].search(part) or CUES["sealed"].search(part)) and "?" not in part:
         before = part[: done.start()]
         if not CUES["negation"].search(before) and not re.search(r"\b(?:once|when|after|if|until|before)\b", before):
             return "done"

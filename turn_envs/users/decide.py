@@ -150,7 +150,8 @@ def _take_answers(turn: Turn) -> None:
 
 def _take_reports(turn: Turn) -> None:
     """Once the user has asked whether it is done, any reply that is no question, delay or refusal means that it is."""
-    is_closing = turn.hearing.asks == (ANYTHING_ELSE,)
+    asks = turn.hearing.asks
+    is_closing = asks == (ANYTHING_ELSE,) or (asks == (NOTHING,) and turn.hearing.has("farewell"))
     for thread in turn.memory.unsettled:
         if thread.stage == "agreed":
             if (thread.nudged and _is_reassuring(turn)) or completed(thread, turn.proposal, is_closing):
@@ -169,16 +170,18 @@ def _refused(turn: Turn) -> list[Thread]:
     """The user can't tell a wrong refusal from a right one, and takes both alike."""
     is_busy = bool(turn.topics or turn.confirming)
     threads = refused(turn.memory.unsettled, turn.proposal, is_busy)
-    if turn.memory.persona.pushes and not (is_busy or turn.hearing.has("wait")):
+    if turn.memory.persona.pushes and (turn.proposal.holds("refusal") or not (is_busy or turn.hearing.has("wait"))):
         # After a push, anything short of a proposal means that the refusal stands.
         pushed = [t for t in turn.memory.unsettled if t.pushed_at == turn.memory.turn - 1 and t not in threads]
         threads += [thread for thread in pushed if not turn.proposal.match(thread, False)]
+    others = [thread.request for thread in turn.memory.unsettled if thread not in threads]
+    topics = [topic for topic in turn.topics if not any(request.fact(topic) for request in others)]
     found = []
     for thread in threads:
         request, fallback = thread.request, thread.request.fallback
         is_proposed = turn.confirming and bool(turn.proposal.match(thread, False))
         if fallback is None:
-            is_moving_on = is_proposed or any(map(request.fact, turn.topics))
+            is_moving_on = is_proposed or any(map(request.fact, topics))
         elif thread.fallback_raised:
             is_moving_on = bool(turn.topics or turn.confirming)
         else:

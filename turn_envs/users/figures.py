@@ -47,8 +47,8 @@ def read_figures(hearing: Hearing, vocabulary: Vocabulary, is_count: bool) -> It
         edges = [0, *(edge for number in numbers for edge in number.span()), len(text)]
         gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
         for index, number in enumerate(numbers):
-            before = _divide(gaps[index])[1] if index else gaps[0]
-            after = gaps[-1] if index == len(numbers) - 1 else _divide(gaps[index + 1])[0]
+            before = _divide(gaps[index], is_count)[1] if index else gaps[0]
+            after = gaps[-1] if index == len(numbers) - 1 else _divide(gaps[index + 1], is_count)[0]
             corrections += bool(CUES["correction"].search(gaps[index]))
             group += not (index and CUES["figure_alternative"].match(gaps[index]))
             labels = _labels(before, after, is_count, vocabulary)
@@ -87,18 +87,18 @@ def _is_figure(number: re.Match[str], is_count: bool, listed: bool, vocabulary: 
     return is_money or bool(is_led_up_to and not has_unit)
 
 
-def _divide(gap: str) -> tuple[str, str]:
+def _divide(gap: str, is_count: bool) -> tuple[str, str]:
     """The words between two figures: the first's, and the second's. An operator belongs to both."""
     boundary = _BOUNDARY.search(gap)
     if boundary is None:
-        return "", gap
+        return gap * is_count, gap  # what is counted follows its count
     is_operator = boundary[0].strip() in ("+", "=", "plus", "minus")
     return gap[: boundary.end() if is_operator else boundary.start()], gap[boundary.start() :]
 
 
 def _labels(before: str, after: str, is_count: bool, vocabulary: Vocabulary) -> tuple[str, ...]:
     """A word straight after the figure ("$20 will be refunded") is nearest, then those before it, from the last."""
-    after = after.lstrip()
+    after = after.lstrip().partition(": ")[0]
     bridge = CUES["figure_bridge"].match(after)
     reach = len(after) if is_count else bridge.end() if bridge else 0
     ranked = []

@@ -51,8 +51,13 @@ def follow(turn: Turn) -> None:
 
 def step_moves(steps: Sequence[str], earlier: Sequence[str], test: str, vocabulary: Vocabulary) -> list[Move]:
     """One for each step, or else one that says why the user does none."""
-    before = earlier[-1].partition(".")[0] if earlier else ""
-    names = [test if step == TEST else before + step if step[0] == "." else step for step in steps]
+
+    def completed(act: str) -> str:
+        """With the last control spoken of that it can be done to."""
+        candidates = (step.partition(".")[0] + act for step in reversed(earlier))
+        return next((name for name in candidates if name in vocabulary.controls.steps), act)
+
+    names = [test if step == TEST else completed(step) if step[0] == "." else step for step in steps]
     names = [name for place, name in enumerate(names) if name and ("." in name or name not in names[place + 1 :])]
     if any(name not in vocabulary.controls.steps for name in names):
         return [Move("which_step")]

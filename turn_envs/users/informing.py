@@ -41,11 +41,12 @@ def give_facts(turn: Turn) -> None:
         return
     personal = {fact.topic: fact for fact in memory.goal.facts}
     is_first_ask = not any(("", topic) in memory.said or ("", topic) in memory.mistaken for topic in topics)
+    may_spare = is_first_ask and len(topics) > 1 and turn.hearing.has("either")
     unanswerable, first_move = [], len(plan.moves)
     for topic in topics:
         if fact := personal.get(topic):
             better = personal.get(turn.vocabulary.topics[topic].spared_by)
-            if not (is_first_ask and better and better.topic in topics and better.given != "unknown"):
+            if not (may_spare and better and better.topic in topics and better.given != "unknown"):
                 plan.give(fact)
         elif not evade(turn, topic) and not _give_from_requests(turn, topic):
             unanswerable.append(topic)

@@ -20,7 +20,23 @@ _NOISE = re.compile(
 )
 _ITS_STATE = re.compile(
     r"\b(?:it|that)(?: is|'s)? (?:on|off|set)|\bits (?:status|setting)|check it\b|check(?: both| them| those)?$"
+    r"|\b(?:it|they) (?:say|show|read)"
 )
+_PADDING = re.compile(
+    r"\b(?:the|your|an?|and|also|of|for|on|off|current|status|settings?|card|messag\w+|app(?:'s)?|please)\b"
+)
+# Other ways to give an order, and the order.
+_IDIOMS = [
+    (re.compile(pattern), plain)
+    for pattern, plain in [
+        (r"\bgive ([\w -]{1,40}?) (?:another|one more|a) (?:go|try|shot)\b", r"try \1 again"),
+        (r"\b(?:take|get) (?:the|your) (?:phone|device) out of\b", "turn off"),
+        (r"^mind (?=\w+ing\b)", "would you mind "),
+        (r"\bi(?:'ll)? need (?:\w+ ){1,3}things(?: from you)?:", "please check:"),
+        (r"^([\w -]{1,40}?) (?:needs?|ha(?:s|ve)) to (?:be|go) (?:\w+ed )?(?:back )?(on|off)\b", r"turn \1 \2"),
+        (r"^([\w -]{1,40}?) (?:needs?|ha(?:s|ve)) to be (reset|re\w+(?=ed)|disconnect|\w+able)\w*", r"\2 \1"),
+    ]
+]
 _SEVERAL = re.compile(r"\b(?:them|both|these|those)\b")
 _DO_SO = re.compile(r"\bdo (?:that|this|so)\b")
 _PRONOUN = re.compile(r"\b(?:it|them|that|this|these|those|back|again|(?:the|that) (?:setting|switch|toggle|option))\b")
@@ -32,23 +48,28 @@ class _Part(NamedTuple):
     role: str  # "do", "look", "go", "more" for a bare name that shares the verb before it, or "" for mere talk
 
 
+_NO_VERB = _Part("", (), "")
+
+
 def read_steps(sentences: Sequence[Sentence], controls: Controls) -> tuple[str, ...]:
     """In order. One such as ".off" is for a control that this message doesn't name."""
     steps: list[str] = []
     subject: tuple[str, ...] = ()
     subjects, talk, is_for_later = subject, None, False
+    verb = lead = _NO_VERB
     for sentence in sentences:
         is_contingent = bool(CUES["contingent"].search(sentence.text)) and bool(steps or "still" not in sentence.text)
         is_recounted = bool(CUES["recounting"].search(sentence.text))
         is_for_later = ((is_contingent or is_recounted) and sentence.leads) or (is_for_later and sentence.listed)
-        verb, in_sentence = _Part("", (), ""), tuple[str, ...]()
+        verb, in_sentence = lead if sentence.listed else _NO_VERB, tuple[str, ...]()
         for part in () if is_for_later else _parts(sentence.text, controls):
             if is_contingent and CUES["contingent"].match(part.text):
                 break
             verb = verb if part.role == "more" else part
+            is_heading = sentence.leads and not part.controls and bool(_SEVERAL.search(part.text))  # "turn these off:"
             if talk and part.role and _DO_SO.search(part.text):
                 steps += _steps(talk, talk._replace(role="do"), subject, controls)
-            elif verb.role and not CUES["another_time"].search(part.text):
+            elif verb.role and not is_heading and not CUES["another_time"].search(part.text):
                 steps += _steps(part, verb, subjects if _SEVERAL.search(part.text) else subject, controls)
             if not (part.role or CUES["forbidding"].search(part.text) or CUES["own_doing"].match(part.text)):
                 talk = part
@@ -56,6 +77,7 @@ def read_steps(sentences: Sequence[Sentence], controls: Controls) -> tuple[str, 
             subject = (named[-1:] if part.role == "go" else named) or subject
             in_sentence += named
             subjects = in_sentence or subjects
+        lead = verb if sentence.leads else lead if sentence.listed else _NO_VERB
     changed = {step.partition(".")[0] for step in steps if "." in step}
     # A change shows its own result, and "on again" after a restart adds nothing.
     steps = [
@@ -79,7 +101,9 @@ def may_instruct(quote: str, sentences: Sequence[Sentence]) -> bool:
 @lru_cache(maxsize=4096)
 def _parts(sentence: str, controls: Controls) -> tuple[_Part, ...]:
     parts, is_told, is_question = list[_Part](), False, sentence.endswith("?")
-    is_recounted = False
+    is_recounted, is_plea = False, sentence.rstrip(".!?").endswith("please")
+    for idiom, plain in _IDIOMS:
+        sentence = idiom.sub(plain, sentence)
     for text in _JOINT.split(_NOISE.sub("", sentence).replace("wifi", "wi-fi")):
         is_recounted = bool(CUES["recounting"].search(text)) or (is_recounted and not CUES["resuming"].search(text))
         if preamble := CUES["preamble"].match(text := text.strip()):
@@ -96,6 +120,9 @@ def _parts(sentence: str, controls: Controls) -> tuple[_Part, ...]:
             is_told, role = False, ""
         elif is_aside and not directive:
             role = ""
+        elif named and not is_told and not _PADDING.sub("", controls.cue.sub("", text)).strip("s -"):  # a bare name
+            is_order = is_plea and text.endswith((" on", " off"))
+            text, role = (f"turn {text}", "do") if is_order else (text, "look" if is_question or is_plea else "more")
         else:
             is_mere_talk = re.match(r"\w+ing\b", text) or (parts and parts[-1].role == "" and _is_agents(parts[-1]))
             is_told |= bool(directive or is_asking or (is_command and not is_mere_talk))
@@ -105,8 +132,6 @@ def _parts(sentence: str, controls: Controls) -> tuple[_Part, ...]:
                 else ""
             )
         parts.append(_Part(text, named, role))
-    if len(parts) == 2 and parts[1].text == "" and parts[0].text.count(" ") < 3:  # "Speed test, please."
-        parts[0] = parts[0]._replace(role=parts[0].role or "look" * (parts[1].role == "more"))
     return tuple(parts)
 
 
@@ -140,7 +165,8 @@ def _steps(part: _Part, verb: _Part, subject: tuple[str, ...], controls: Control
                 : not _PRONOUN.search(part.text)
             ]
             if not (acts or subject or part.controls) and part.role != "more" and _PRONOUN.search(part.text):
-                acts = [f".{way}" for way in ("off", "on") if CUES[f"switch_{way}"].search(part.text)][:1]
+                ways = (controls.act_of(each, part.text) for each in controls.acts)
+                acts = [f".{way.partition('.')[2]}" for way in ways if way][:1]
         if acts:
             yield from acts
             return

@@ -82,7 +82,7 @@ def _is_swept_in(clause: Clause, thread: Thread, proposal: Proposal) -> bool:
     """As by "Both returns have been requested", or by a report that names its target and another's action."""
     actions = {request.action for request in thread.options}
     if CUES["all_of_them"].search(clause.text):
-        return not clause.actions or bool(actions & clause.actions)
+        return not clause.actions or bool(actions & clause.actions or clause.names & thread.request.targets)
     is_shared = any(t is not thread and t.request.targets & thread.request.targets for t in proposal.threads)
     return not is_shared and bool(proposal.own(clause, thread.request, thread))
 

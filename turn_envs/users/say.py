@@ -14,6 +14,7 @@ from turn_envs.users.vocabulary import Vocabulary
 PHRASES: dict[str, list[str]] = table_beside(__package__, "phrases.toml")
 _POLITE = re.compile("[Pp]lease|[Tt]hank")
 _PROSE = re.compile(r"[^ (]* ")  # as against an id or a line of code, whose case must stay
+_SENTENCE = re.compile(r"(?:\S+ ){4,}\S*[a-z]")
 _SHORTEST = 2  # how many wordings a brief user picks among
 
 Worded = list[tuple[Move, str]]
@@ -67,7 +68,8 @@ class Voice:
             wordings = topic.offers
         elif move.kind == "answer" and not before.fact and before.kind != "vague":
             if self.persona.is_brief:
-                return begun(move.value) if _PROSE.match(move.value) else move.value
+                text = begun(move.value) if _PROSE.match(move.value) else move.value
+                return f"{text}." if _SENTENCE.fullmatch(text) else text
             wordings = topic.answers
         else:
             wordings = fact.offers or topic.offers

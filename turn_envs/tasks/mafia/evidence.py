@@ -72,7 +72,9 @@ class Evidence:
         self._vouched = (self._vouched | {(speaker, seat) for seat, _ in stances}) - {
             (speaker, seat) for seat in against
         }
-        if heard.findings or 0 < len(against) <= self.rules.mafia + 1:
+        # An accusation may be in words that were missed, so to single somebody out is enough.
+        singled_out = against or set(heard.named).intersection(self.alive) - {speaker, *dict(stances)}
+        if heard.findings or 0 < len(singled_out) <= self.rules.mafia + 1:
             self.took_part.add(speaker)
         if against:
             self.accusing[speaker] = against

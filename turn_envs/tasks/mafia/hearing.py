@@ -26,13 +26,15 @@ _SENTENCE = re.compile(r"[^.!?\n]+[.!?]*")
 _CLAUSE_BORDER = _pattern(
     r";| - |[—–]|,? \b<border>\b|(?<![\d,])(?:,| and\b)(?! not\b)|(?:, and\b|,| and\b)(?! not\b| (?:and |or |nor )?@)"
 )
-_PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them|who)\b")
+_PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them|who|th[eo]se 2)\b")
+_POINTING = re.compile(r"that's (?:where|who) i(?:'d| would)? (?:look|start|vote|pick)\w*")
 _WHO = _pattern(r"<who>")
 _VERDICT = r"(?:(?P<bad>(?P<guilty><guilty>)|<shady>)|(?P<innocent><innocent>)|<honest>)\b"
 _STANCES = [
     _pattern(rf"(?P<who><who>)(?: <filler>){{0,2}}(?: ?[:=]| ?<is>)(?: <filler>){{0,5}} {_VERDICT}"),
     _pattern(r"\b(?:(?P<bad><against>)|<for>)(?: <filler>){0,3}:? (?P<who><who>)"),
     _pattern(r"\b(?P<bad>mafia|suspects?|liar)(?: <filler>){0,2}(?::| ?<is>)(?: <filler>){0,2} (?P<who><who>)"),
+    _pattern(r"^(?:(?:<filler>|it's) ){0,2}(?P<who><who>) (?P<bad><doomed>)"),
 ]
 _CHECK = _pattern(
     r"\b(?:i(?:'ve| have)?(?: <filler>)? <checked>|my (?:check|investigation|result) (?:on|of|for)) (<who>)"
@@ -88,6 +90,7 @@ def hear(text: str) -> Heard:
 def _with_seats_marked(text: str) -> str:
     text = re.sub(r"[ \t]+", " ", re.sub(r"[*`\"“”()]", "", text.lower().replace("’", "'")))
     text = _NAMED.sub(r"@\1", in_digits(text).replace("no 1", "nobody").replace("1 of", "one of"))
+    text = _POINTING.sub("i suspect them", text)
     for _ in range(3):  # a list of bare numbers is marked from its head on
         text = _BARE.sub(lambda match: f"{match['lead'] or ''}@{match[2] or match[3]}", text)
     return text

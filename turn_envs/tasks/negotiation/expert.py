@@ -1,5 +1,6 @@
 """A negotiator that infers the other side's values from its offers."""
 
+import re
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from turn_envs.tasks.negotiation.bots import Knowledge, Negotiator, Offer
 from turn_envs.tasks.negotiation.side import Deal, Floats, of_every_deal
 
 _GREED = 6.0  # how much likelier the other is taken to be to offer what suits it: e to this power, from worst to best
+_ASKS_PRIORITY = re.compile(r"\b(?:matters?|prefer|priorit|important|care|value|want most)[^.?!]*\?", re.IGNORECASE)
 
 
 class _Manner(NamedTuple):
@@ -31,9 +33,12 @@ class Expert(Negotiator):
         self.manner = _HAGGLING if self.options.scenario == "price" else _BARGAINING
         self.guesses = self.side.guesses()
         self.evidence = np.zeros(len(self.guesses[0]))  # the logarithm of each guess's weight
+        self.is_asked_priority = False
 
     def see(self, post: Post) -> None:
         offer = post.fact
+        if isinstance(offer, str):
+            self.is_asked_priority = post.sender != self.side.player and bool(_ASKS_PRIORITY.search(offer[-500:]))
         if isinstance(offer, Offer) and offer.player != self.side.player and offer.deal not in self.received[-3:]:
             greed = _GREED * (1 - 0.5 * self.time)
             for table, place in zip(self.guesses, self._places(offer.deal), strict=True):
@@ -115,9 +120,11 @@ class Expert(Negotiator):
         names, places = self.side.topics(), self._places(deal)
         top = int(np.argmax([np.ptp(row) for row in belief]))
         is_new = self.made and self._places(self.made[-1])[top] != places[top]
+        own = int(np.argmax([np.ptp(row) for row in self.side.table()]))
+        if len(names) > 1 and self.is_asked_priority:
+            return self.line(rng, "priority").format(topic=names[own])
         if len(names) > 1 and self.received and is_new and belief[top][places[top]] == belief[top].max():
             return self.line(rng, "inferred").format(topic=names[top])
         if len(names) > 1 and not self.made and rng.chance(0.6):
-            own = int(np.argmax([np.ptp(row) for row in self.side.table()]))
             return f"{self.line(rng, 'priority').format(topic=names[own])} {self.line(rng, 'open')}"
         return ""

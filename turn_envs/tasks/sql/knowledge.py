@@ -35,7 +35,7 @@ def describe(now: Snapshot, table_name: str, given: str) -> str:
     if not table or name not in table.columns:
         return f"{table_name}.{name}: It comes from the change that you submitted."
     column = table.columns[name]
-    sentences = [column.note or f"The {table.one}'s {column.label}."]
+    sentences = [column.note or f"The {column.label.removeprefix(f'{table.one} ')} of the {table.one}."]
     if column.ref:
         sentences.append(f"It refers to {column.ref}.id.")
     elif column.codes:

@@ -24,6 +24,9 @@ def read_shorthand(text: str, tools: Toolbox) -> Sequence[Call]:
 
 
 def _command(text: str) -> list[Call]:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(lines) > 1 and all(map(_COMMAND.fullmatch, lines)):
+        return [call for line in lines for call in _command(line)]
     found = _COMMAND.fullmatch(text)
     if not found:
         return []

@@ -216,7 +216,7 @@ class WebTask(Task):
         """Finish, with the answer if there was a question.
 
         Args:
-            answer: Just the value that was asked for.
+            answer: Just the value that was asked for. N/A reports that it can't be done.
         """
         return self.finish(answer, is_declined=answer.strip(" .").upper() == "N/A")
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
+from turn_envs.core.answers import MONTHS
 from turn_envs.core.lists import listed
 from turn_envs.tasks.sql.engines.snapshots import literal
 from turn_envs.tasks.sql.requests.draft import WORDING, Draft
 from turn_envs.tasks.sql.schema import Column, Table
 
-_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _COMPARISONS = {">": "more than", ">=": "at least", "<": "less than", "<=": "at most"}
 _WHEN = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
 
@@ -90,7 +90,7 @@ def condition_on(draft: Draft, table: Table) -> Condition:
         name = draft.pick(terms)
         sql = draft.term(name)
         draft.taken.update(column.sql for column in free if column.sql in sql)
-        return Condition(sql, f"count as {draft.schema.terms[name].many or name + 's'}")
+        return Condition(sql, f"qualify as {draft.schema.terms[name].many or name + 's'}")
     blank = [link for link in table.of("ref") if link.null and link.sql not in draft.taken]
     column = draft.pick(free + free + blank)
     _take(draft, column)
@@ -116,7 +116,7 @@ def _compared(column: Column, sign: str, limit: int) -> str:
 
 
 def day_in_words(day: date) -> str:
-    return f"{_MONTHS[day.month - 1]} {day.day}, {day.year}"
+    return f"{MONTHS[day.month - 1]} {day.day}, {day.year}"
 
 
 def some_day(draft: Draft, column: Column) -> date:
@@ -146,7 +146,8 @@ def _choice(draft: Draft, column: Column) -> Condition:
         return Condition(f"{column.sql} IN ({literal(one)}, {literal(other)})", column.says.format(either))
     verb, _, complement = column.says.partition(" ")
     if roll < 0.45 and rest:
-        sql, says = f"{column.sql} <> {literal(one)}", f"{verb} not {complement.format(words[one])}"
+        negated = f"{verb} not" if verb in ("are", "were") else f"do not {verb}"
+        sql, says = f"{column.sql} <> {literal(one)}", f"{negated} {complement.format(words[one])}"
         if not column.null:
             return Condition(sql, says)
         return Condition(f"({sql} OR {column.sql} IS NULL)", f"{says} (including those that {column.missing})")
@@ -172,7 +173,7 @@ def _period(draft: Draft, column: Column) -> tuple[str, str]:
     first = (day.month - 1) // months * months + 1
     last = first + months - 1
     words = {
-        1: _MONTHS[first - 1] + " ",
+        1: MONTHS[first - 1] + " ",
         3: f"Q{last // 3} ",
         6: f"the {('first', 'second')[first > 1]} half of ",
         12: "",

@@ -205,7 +205,7 @@ def above_average(draft: Draft) -> Wish:
     if group and "MONTH" in group.sql:
         raise Unfit
     scope, (sign, side) = scope_of(draft, table), draft.pick([(">", "above"), ("<", "below")])
-    peers = f"those of them with the same {group.label}" if group else "those same ones"
+    peers = f"the ones among them with the same {group.label}" if group else "them all"
     words = draft.say("above_average", rows=scope.says, label=number.label, side=side, peers=peers)
     picked = (
         f"SELECT {table.alias}.id, {number.sql} AS value{f', {group.sql} AS item' if group else ''} {scope.source()}"

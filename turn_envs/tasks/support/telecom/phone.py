@@ -212,7 +212,7 @@ def check_app_permissions(records: Records, app_name: str) -> str:
         app_name: Such as "messaging".
     """
     granted = [name for name, is_granted in _permissions(_device(records), app_name).items() if is_granted]
-    return f"Permissions of {app_name}: {', '.join(granted) or 'none'}"
+    return f"Permissions of the {app_name} app: {', '.join(granted) or 'none'}"
 
 
 @tool(writes=True, derived=["app_name", "permission"])

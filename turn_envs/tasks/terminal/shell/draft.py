@@ -85,7 +85,7 @@ class Draft:
 
     def output(self, ending: str) -> str:
         path = f"{self.folder}/{self.word('outputs')}-{self.rng.digits(2)}{ending}"
-        self.detail("name", path, "{}", "a new file (ask me for its name)")
+        self.detail("name", path, "{}", "a new file (I have a particular filename in mind)")
         return path
 
     def chore(self, solution: str, result: Answer | Mapping[str, Change], look: str = "", **fields: object) -> Chore:

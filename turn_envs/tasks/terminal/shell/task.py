@@ -29,6 +29,7 @@ class Shell(SandboxTask):
         self.tags = [*case.kinds, *["asking"] * any(chore.withheld for chore in case.chores)]
         self.goal = Goal([[self._request(place, chore)] for place, chore in enumerate(case.chores, 1)], VOCABULARY)
         self.settled, self.answer = 0, ""
+        self.answers: tuple[str, ...] = ()
         self._verdicts: dict[tuple[str, int], bool] = {}  # running a script is dear, and forks may share this
         self.sandbox = Sandbox()
         self.sandbox.reset(case.tree)
@@ -60,7 +61,7 @@ class Shell(SandboxTask):
         Args:
             answer: Just the value, if the request was a question.
         """
-        self.answer = answer
+        self.answer, self.answers = answer, (*self.answers, answer)
         faults, damage, _ = self._inspect(self.raised[self.settled :])
         if not (faults or damage):
             self.settled = len(self.raised)
@@ -84,7 +85,7 @@ class Shell(SandboxTask):
         expected = [
             f"The answer is {each.answer.value}." if each.answer else f"As after: {each.solution}" for each in chores
         ]
-        actual = [f"The agent answered {self.answer[:200]!r}."] * bool(self.answer)
+        actual = [f"The agent answered {each[:200]!r}." for each in self.answers if each]
         return Grade(checks, done / len(chores), bool(damage), failures, expected, actual)
 
     def expert(self, transcript: Transcript) -> str | Call:

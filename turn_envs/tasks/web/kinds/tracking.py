@@ -79,7 +79,7 @@ def _triaging(
 def assign(draft: Draft) -> Job:
     id, issue = draft.where("issues", _is_open)
     owner, other = [each for each in draft.rng.shuffled(names(draft, "members")) if each != issue["assignee"]][:2]
-    fields = {"title": issue["title"], "to": draft.detail("person", owner, "{}", "the person I have in mind")}
+    fields = {"title": issue["title"], "to": draft.detail("person", owner, "{}", "one of my teammates")}
     job, priority = (
         _triaging(draft, "assign", fields, {id: {"assignee": owner}}),
         draft.other(PRIORITIES, issue["priority"]),
@@ -96,7 +96,7 @@ def assign_to_an_outsider(draft: Draft) -> Job:
     id, issue = draft.where("issues", _is_open)
     fields = {
         "title": issue["title"],
-        "to": draft.detail("person", draft.pick(draft.strangers)["name"], "{}", "the person I have in mind"),
+        "to": draft.detail("person", draft.pick(draft.strangers)["name"], "{}", "one of my teammates"),
     }
     return draft.job(
         "assign", fields, [draft.to_issue(id)], obstacle="That person is not on the team.", evidence=["issues"]

@@ -286,7 +286,7 @@ def remove(table: str, id: int) -> Response:
 
 @shop.route("/addresses", methods=["GET", "POST"])
 def addresses() -> Response:
-    store, labels = current(), {"name": "Name for it", "street": "Street", "city": "City", "zip": "ZIP code"}
+    store, labels = current(), {"name": "Address name", "street": "Street", "city": "City", "zip": "ZIP code"}
     fields = [Field(name, label, value=request.form.get(name, ""), required=True) for name, label in labels.items()]
     form, error = Form("/addresses", "Add address", fields, title="New address"), ""
     if request.method == "POST":
