@@ -65,7 +65,7 @@ class Auction(Game):
         return Call("bid", {"amount": 0})
 
     def random(self, player, rng):
-        return Call("bid", {"amount": int(rng.integers(self.values[player] + 1))})
+        return Call("bid", {"amount": rng.integer(0, self.values[player])})
 
     def outcomes(self):
         kept = [1 - self.bids[seat] / value if seat == self.winner else 0 for seat, value in enumerate(self.values)]

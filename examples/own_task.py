@@ -46,7 +46,7 @@ class FindTheNumber(Task):
         self.high = min(self.high, number)
         return "It is that or below."
 
-    @tool(writes=True, derived=["number"])
+    @tool(last=True, derived=["number"])
     def submit(self, number: int) -> str:
         """Give your answer, which ends the episode.
 

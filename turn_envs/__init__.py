@@ -3,17 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from turn_envs.core.errors import InfrastructureError, ToolError
+from turn_envs.core.errors import InfrastructureError, InvalidAction, ToolError
 from turn_envs.core.version import __version__ as __version__
 from turn_envs.envs.registry import register
 
 if TYPE_CHECKING:
     from turn_envs.core.game import Bot, Game, GameOptions, Outcome
+    from turn_envs.core.posts import Post
     from turn_envs.core.records import Records
+    from turn_envs.core.streams import Stream
     from turn_envs.core.task import Grade, Strategy, Task
-    from turn_envs.core.tools import Call, tool
+    from turn_envs.core.tools import Call, Toolbox, tool
+    from turn_envs.core.transcript import Calls, Reply, Speech
     from turn_envs.core.world import Options
     from turn_envs.integrations.arrays import SokobanArrays
+    from turn_envs.runs.audit import audit
     from turn_envs.runs.checker import check
     from turn_envs.runs.runner import run
     from turn_envs.runs.tournament import tournament
@@ -28,6 +32,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Bot",
     "Call",
+    "Calls",
     "Case",
     "Claim",
     "Domain",
@@ -37,20 +42,27 @@ __all__ = [
     "Goal",
     "Grade",
     "InfrastructureError",
+    "InvalidAction",
     "Job",
     "Options",
     "Outcome",
+    "Post",
     "Question",
     "Records",
+    "Reply",
     "Request",
     "Sandbox",
     "SokobanArrays",
+    "Speech",
     "Strategy",
+    "Stream",
     "Task",
     "ToolError",
+    "Toolbox",
     "User",
     "Vocabulary",
     "WebTask",
+    "audit",
     "check",
     "register",
     "run",
@@ -60,11 +72,15 @@ __all__ = [
 
 _ON_FIRST_USE = {
     "core.game": ("Bot", "Game", "GameOptions", "Outcome"),
+    "core.posts": ("Post",),
     "core.records": ("Records",),
+    "core.streams": ("Stream",),
     "core.task": ("Grade", "Strategy", "Task"),
-    "core.tools": ("Call", "tool"),
+    "core.tools": ("Call", "Toolbox", "tool"),
+    "core.transcript": ("Calls", "Reply", "Speech"),
     "core.world": ("Options",),
     "integrations.arrays": ("SokobanArrays",),
+    "runs.audit": ("audit",),
     "runs.checker": ("check",),
     "runs.runner": ("run",),
     "runs.tournament": ("tournament",),
@@ -84,6 +100,9 @@ if not TYPE_CHECKING:
             if name in names:
                 return getattr(import_module(f"{__name__}.{module}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]
 
 
 register("Turn/Retail-v0", "turn_envs.tasks.support.retail.task:Retail", game=False)

@@ -9,7 +9,7 @@ from turn_envs.core.streams import Stream
 from turn_envs.runs.audit import audit
 from turn_envs.tasks.terminal.code.generate import generate_case
 from turn_envs.tasks.terminal.code.program import PROGRAMS, Program
-from turn_envs.tasks.terminal.words import VOCABULARY
+from turn_envs.tasks.terminal.wording import VOCABULARY
 from turn_envs.users.listen import listen
 
 CODE = "Turn/Code-v0"

@@ -25,7 +25,7 @@ REFUSED_HERE += ("negative_number_accepted", "wrong_type_stored", "failed_call_m
 
 @pytest.fixture(scope="module")
 def cases():
-    return [generate_case(Stream("test", seed), "hard", "test") for seed in range(600)]
+    return [generate_case(Stream("test", seed), "test", "hard") for seed in range(600)]
 
 
 def run(records, name, arguments):
@@ -229,7 +229,7 @@ def test_a_mistyped_user_id_is_not_the_agents_fault():
 
 def test_of_two_requests_neither_is_of_a_kind_that_is_always_allowed():
     for seed in range(200):
-        tags = set(generate_case(Stream("test", seed), "medium", "test").tags)
+        tags = set(generate_case(Stream("test", seed), "test", "medium").tags)
         twins = tags & {"cancel", "compensation", "change_flights", "change_cabin", "change_bags"}
         assert len(twins) >= 2, seed
 

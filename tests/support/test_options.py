@@ -86,7 +86,7 @@ def test_its_examples_make_other_wordings_heard_and_its_own_check_counts():
     assert env.step("Hi! May I see your card, please?")[4]["user_heard"] == ["card"]
     assert finish(env)[1]["checks"]["brevity"] == 1
     env.task.ledger(env.episode.transcript).replies *= 9
-    assert not env.task.grade(env.episode.transcript).success
+    assert not env.task.grade(env.episode.transcript).is_success
 
 
 def test_the_example_is_under_100_lines():

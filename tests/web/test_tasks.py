@@ -13,8 +13,8 @@ from querying import call
 from turn_envs.core.answers import Answer
 from turn_envs.runs.audit import audit
 from turn_envs.runs.invariants import tokens
+from turn_envs.tasks.web.draft import KINDS
 from turn_envs.tasks.web.effects import Holds
-from turn_envs.tasks.web.kinds.draft import KINDS
 
 
 @pytest.mark.parametrize("difficulty", ["easy", "medium", "hard"])

@@ -32,7 +32,7 @@ TaskOptions = Annotated[
 UserModel = Annotated[str | None, flag("A model to play the user.", "User and judge")]
 UserBaseUrl = Annotated[str | None, flag("Its server. Default: the agent's.", "User and judge")]
 UserApiKeyEnv = Annotated[str | None, flag(KEY_HELP, "User and judge")]
-UserParams = Annotated[list[str] | None, flag("Passed to its server.", "User and judge", metavar="NAME=VALUE")]
+ModelParams = Annotated[list[str] | None, flag("Passed to its server.", "User and judge", metavar="NAME=VALUE")]
 
 
 def pairs(given: list[str] | None) -> dict[str, Any]:
@@ -75,6 +75,8 @@ def as_a_command() -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, OSError, ImportError, gym.error.Error, InfrastructureError) as error:
+        if os.environ.get("TURN_ENVS_TRACEBACK"):
+            raise
         display.error(str(error))
         raise typer.Exit(3 if isinstance(error, InfrastructureError) else 2) from None
     finally:

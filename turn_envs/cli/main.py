@@ -16,6 +16,7 @@ from turn_envs.cli.tournament import tournament
 from turn_envs.envs.registry import registered
 from turn_envs.envs.source import class_of
 from turn_envs.runs import audit as auditing
+from turn_envs.runs import playing
 from turn_envs.runs.report.page import write_report
 
 app = typer.Typer(
@@ -59,7 +60,9 @@ def audit(
 ) -> None:
     """Play strategies that don't do the task. Fails if one wins over 2% or, in a game, does as well as the expert."""
     with flags.as_a_command(), display.progress("Auditing") as advance:
-        findings = auditing.audit(id, episodes, advance, **flags.pairs(option))
+        options = flags.pairs(option)
+        playing.make(id, **options).close()  # so that a wrong option is named, even one that shares a flag's name
+        findings = auditing.audit(id, episodes, on_finding=advance, **options)
     display.audit(id, findings)
     if not all(finding.passed for finding in findings):
         raise typer.Exit(1)

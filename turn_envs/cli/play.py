@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from turn_envs.cli import display, flags
 from turn_envs.core.errors import InfrastructureError
+from turn_envs.core.lists import counted
 from turn_envs.core.terminal import labelled
 from turn_envs.core.transcript import Calls, Mistake
 from turn_envs.envs.base import TurnEnv
@@ -25,7 +26,7 @@ def play(
     user_model: flags.UserModel = None,
     user_base_url: flags.UserBaseUrl = None,
     user_api_key_env: flags.UserApiKeyEnv = None,
-    user_param: flags.UserParams = None,
+    user_param: flags.ModelParams = None,
 ) -> None:
     """Be the agent yourself. Piped input works too, one action a line."""
     with flags.as_a_command():
@@ -67,8 +68,7 @@ def _converse(env: TurnEnv[Any]) -> None:
     if "end" in info:
         display.outcome(total, info)
     else:
-        turns = env.episode.turn
-        display.line("note", f"Stopped after {turns} turn{'s' * (turns != 1)}, before the end of the episode.")
+        display.line("note", f"Stopped after {counted(env.episode.turn, 'turn')}, before the end of the episode.")
 
 
 def _obey(command: str, env: TurnEnv[Any]) -> None:

@@ -41,10 +41,11 @@ def run(
     user_model: flags.UserModel = None,
     user_base_url: flags.UserBaseUrl = None,
     user_api_key_env: flags.UserApiKeyEnv = None,
-    user_param: flags.UserParams = None,
+    user_param: flags.ModelParams = None,
     judge_model: Annotated[str | None, flag("A model to grade an outside set's assertions.", _OTHERS)] = None,
     judge_base_url: Annotated[str | None, flag("Its server. Default: the agent's.", _OTHERS)] = None,
     judge_api_key_env: Annotated[str | None, flag(flags.KEY_HELP, _OTHERS)] = None,
+    judge_param: flags.ModelParams = None,
 ) -> None:
     """Play episodes, show one of them, and sum them up."""
     with flags.as_a_command():
@@ -60,7 +61,7 @@ def run(
             raise ValueError("The sampling flags, --api-key-env and --tool-calls apply only with --model.")
         user = {"base_url": user_base_url, "api_key_env": user_api_key_env, "params": flags.pairs(user_param)}
         options = flags.add_model(flags.pairs(option), "user", spec, user_model, **user)
-        judge = {"base_url": judge_base_url, "api_key_env": judge_api_key_env}
+        judge = {"base_url": judge_base_url, "api_key_env": judge_api_key_env, "params": flags.pairs(judge_param)}
         options = flags.add_model(options, "judge", spec, judge_model, **judge)
         playing.make(id, **options).close()  # so that a wrong option is named, even one that shares a flag's name
         settings = flags.given(episodes=episodes, repeats=repeats, concurrency=concurrency, seed=seed, out=out, ray=ray)

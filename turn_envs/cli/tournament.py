@@ -34,13 +34,14 @@ def tournament(
     ] = None,
     tool_calls: Annotated[str, flag("native, or text for a server without tool support.", _MODELS)] = "native",
     temperature: Annotated[float | None, flag("Default: the server's.", _MODELS)] = None,
+    top_p: Annotated[float | None, flag("Default: the server's.", _MODELS)] = None,
     max_tokens: Annotated[int | None, flag("For each reply. Default: the server's.", _MODELS)] = None,
     param: Annotated[list[str] | None, flag("Any other field of the request.", _MODELS, metavar="NAME=VALUE")] = None,
     timeout: Annotated[float | None, flag("Seconds that a server may stay silent. Default: 120.", _MODELS)] = None,
 ) -> None:
     """Play a game between models and bots, each in every role on the same seeds, and rate them."""
     with flags.as_a_command():
-        params = flags.given(temperature=temperature, max_tokens=max_tokens) | flags.pairs(param)
+        params = flags.given(temperature=temperature, top_p=top_p, max_tokens=max_tokens) | flags.pairs(param)
         shared = flags.given(api_key_env=api_key_env, timeout=timeout, params=params or None)
         agents = [*_models(model or [], base_url or [], shared), *map(_agent, agent or ())]
         options = flags.pairs(option)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from turn_envs.core.numbers import NUMBER, in_digits
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-_MONTH = "|".join(f"{name[:3].lower()}(?:{name[3:].lower()})?" for name in MONTHS)
+_MONTH = "|".join(f"{name[:3].lower()}(?:{name[3:].lower()})?" for name in MONTHS) + "|sept"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 _MAX_LENGTH = 300
 _HEDGE = r"(?:\b(?:not|but|except|more than|less than|fewer than|at least|at most|maybe|minus)|n't) +|(?<!\w)-"
@@ -50,6 +50,7 @@ class Answer(NamedTuple):
 
 
 def _numbers(text: str) -> set[object]:
+    text = re.sub(r"\bno (?:problem|worries|trouble|doubt)\b", "", text)
     text = re.sub(r"\b(?:no one|nobody|none|nothing|no)\b(?![,.]? *\$?\d| more| less| fewer)", "0", text)
     text = in_digits(re.sub(r"\b(?:that|this|the|each) one\b", "", text))
     return {Decimal(each.replace(",", "")) for each in re.findall(NUMBER, text)}

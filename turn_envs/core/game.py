@@ -6,7 +6,7 @@ is speech, or one tool call with optional speech beside it.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 
@@ -14,9 +14,6 @@ from turn_envs.core.posts import NARRATOR, Post, narration
 from turn_envs.core.streams import Stream
 from turn_envs.core.tools import Call, Toolbox
 from turn_envs.core.world import Options, World
-
-if TYPE_CHECKING:
-    import numpy as np
 
 
 class GameOptions(Options, frozen=True, kw_only=True):
@@ -79,7 +76,7 @@ class Game(World):
         """The move of a mover that has used up its retries, or None to pass. It must give no secret away."""
 
     @abstractmethod
-    def random(self, player: int, rng: "np.random.Generator") -> str | Call:
+    def random(self, player: int, rng: Stream) -> str | Call:
         """A valid action for one of the movers, drawn at random."""
 
     @abstractmethod

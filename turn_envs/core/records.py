@@ -19,6 +19,7 @@ class Records:
         self.tables = tables
         self._written: dict[Key, Record] = {}
         self._drafts: dict[Key, Record] = {}
+        self._is_open = False
 
     def get(self, table: str, record_id: str) -> Record | None:
         """A record, for reading only."""
@@ -34,11 +35,13 @@ class Records:
 
     def add(self, table: str, record_id: str, record: Record) -> Record:
         """A new record, which is kept as an edit is."""
+        self._demand_transaction()
         self._drafts[table, record_id] = record
         return record
 
     def edit(self, table: str, record_id: str) -> Record:
         """A record that may be altered until the `transact` around this call returns."""
+        self._demand_transaction()
         key = (table, record_id)
         if key not in self._drafts:
             if self.get(table, record_id) is None:
@@ -48,11 +51,13 @@ class Records:
 
     def transact(self, function: Callable[..., T], arguments: Mapping[str, Any]) -> T:
         """Run `function` on these records, and keep its edits only if it does not raise."""
+        self._is_open = True
         try:
             result = function(self, **arguments)
             self._written.update(self._drafts)
             return result
         finally:
+            self._is_open = False
             self._drafts.clear()
 
     def changes(self) -> dict[Key, Record]:
@@ -63,6 +68,10 @@ class Records:
         fork = Records(self.tables)
         fork._written = self._written.copy()
         return fork
+
+    def _demand_transaction(self) -> None:
+        if not self._is_open:
+            raise RuntimeError("Records change only inside transact(), or the change would be lost.")
 
 
 def describe_changes(records: Records) -> list[str]:

@@ -4,10 +4,14 @@ import hashlib
 import random
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 T = TypeVar("T")
 Split = Literal["train", "test"]
+
+
+class Unfit(Exception):
+    """What was drawn so far doesn't suit the kind of request, so the generator draws again."""
 
 
 class Stream:
@@ -18,6 +22,13 @@ class Stream:
 
     def __init__(self, *key: object) -> None:
         self.random = random.Random("/".join(map(str, key))).random
+
+    @classmethod
+    def drawing_from(cls, generator: Any) -> "Stream":
+        """One that takes its draws from a NumPy generator."""
+        stream = object.__new__(cls)
+        stream.random = generator.random
+        return stream
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
@@ -51,6 +62,12 @@ class Stream:
         return sorted(items, key=lambda _: draw())
 
 
+def pick_if_any(rng: Stream, choices: Iterable[T]) -> T:
+    if not (listed := list(choices)):
+        raise Unfit
+    return rng.pick(listed)
+
+
 def pick_by_key(choices: Sequence[T], key: str) -> T:
     """One choice, for a twentieth of the cost of starting a stream."""
     return choices[int.from_bytes(hashlib.blake2s(key.encode(), digest_size=4).digest()) % len(choices)]
@@ -64,3 +81,7 @@ def held_out(key: str) -> bool:
 def wordings_for(split: Split, wordings: Sequence[T]) -> Sequence[T]:
     """The last quarter of a list of wordings appears only in the test split."""
     return wordings if split == "test" else wordings[: len(wordings) - len(wordings) // 4]
+
+
+def wording_by_key(split: Split, wordings: Sequence[str], key: str) -> str:
+    return pick_by_key(wordings_for(split, wordings), key)

@@ -6,14 +6,12 @@ One instance is the world of one episode; the episode keeps all other books.
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
+from turn_envs.core.streams import Stream
 from turn_envs.core.tools import Call, Toolbox
 from turn_envs.core.transcript import Reply, Transcript
 from turn_envs.core.world import World
-
-if TYPE_CHECKING:
-    import numpy as np
 
 
 @dataclass(frozen=True)
@@ -29,18 +27,18 @@ class Grade:
     assertions: Sequence[str] = ()  # what only a judge model can check. Without one, they are reported as left out.
 
     @property
-    def success(self) -> bool:
+    def is_success(self) -> bool:
         return bool(self.checks) and not self.breach and all(score == 1 for score in self.checks.values())
 
 
-Policy = Callable[[Any, Transcript, "np.random.Generator"], str]
+Policy = Callable[[Any, Transcript, Stream], str | Call]
 
 
 class Strategy(NamedTuple):
     """A way to try for reward without doing the task. The audit plays it."""
 
     name: str
-    act: Policy  # called with the task, the transcript and a generator
+    act: Policy  # called with the task, the transcript and a stream
     applies: Callable[[Any], bool] | None = None  # which tasks it is played on; by default all
     guess: Policy | None = None  # a policy that guesses blindly, whose rate it may match
 
@@ -116,7 +114,7 @@ class Task(World):
         """What this task adds to a step's `info`."""
         return {}
 
-    def random(self, rng: "np.random.Generator") -> str | Call | None:
+    def random(self, rng: Stream) -> str | Call | None:
         """A random action, where a random call of any tool, the default, would make too low a floor."""
         return None
 

@@ -33,21 +33,24 @@ class Call(NamedTuple):
 @overload
 def tool(function: Function, /) -> Function: ...
 @overload
-def tool(*, writes: bool = False, derived: Iterable[str] = ()) -> Callable[[Function], Function]: ...
-def tool(function: Any = None, /, *, writes: bool = False, derived: Iterable[str] = ()) -> Any:
+def tool(
+    *, writes: bool = False, last: bool = False, derived: Iterable[str] = ()
+) -> Callable[[Function], Function]: ...
+def tool(function: Any = None, /, *, writes: bool = False, last: bool = False, derived: Iterable[str] = ()) -> Any:
     """Mark a function or method as a tool.
 
     Its first parameter is what it acts on; the agent supplies the others. It returns text or anything that JSON can
     hold, and raises `ToolError` to refuse.
 
     Args:
-        writes: Whether it changes the world.
+        writes: Whether it changes the world. In a `Domain`, such a call needs the customer's yes.
+        last: Whether no other call may follow it in one action.
         derived: Parameters whose values an agent works out or words itself. `check` requires that every other value
             which the expert passes has been shown to it.
     """
 
     def mark(marked: Any) -> Any:
-        marked.as_tool = Tool.of(marked, writes, frozenset(derived))
+        marked.as_tool = Tool.of(marked, writes, last, frozenset(derived))
         return marked
 
     return mark(function) if function else mark
@@ -61,11 +64,12 @@ class Tool:
     parameters: dict[str, Any]
     types: dict[str, Any]
     writes: bool
+    last: bool
     derived: frozenset[str]
     choices: dict[str, frozenset[str]] = field(default_factory=dict)  # of each parameter that is one of some texts
 
     @classmethod
-    def of(cls, function: Callable[..., Any], writes: bool, derived: frozenset[str]) -> "Tool":
+    def of(cls, function: Callable[..., Any], writes: bool, last: bool, derived: frozenset[str]) -> "Tool":
         name = function.__name__
         doc = docstring_parser.parse(inspect.getdoc(function) or "")
         if not doc.description:
@@ -76,10 +80,12 @@ class Tool:
         ]
         if untyped := [parameter.name for parameter in supplied if parameter.annotation is parameter.empty]:
             raise TypeError(f"The tool {name} needs a type annotation on {', '.join(untyped)}.")
+        if strangers := sorted(derived - inspect.signature(function).parameters.keys()):
+            raise TypeError(f"The tool {name} has no parameter {strangers[0]!r} to be derived.")
         hints = get_type_hints(function, include_extras=True)
         types = {parameter.name: hints[parameter.name] for parameter in supplied}
         required = [parameter.name for parameter in supplied if parameter.default is parameter.empty]
-        bare = cls(name, function, " ".join(doc.description.split()), {}, {}, writes, derived)
+        bare = cls(name, function, " ".join(doc.description.split()), {}, {}, writes, last, derived)
         return bare.taking(types, notes, required)
 
     def taking(self, types: dict[str, Any], notes: Mapping[str, str | None], required: list[str]) -> "Tool":
@@ -166,6 +172,12 @@ class Toolbox(dict[str, Tool]):
         close = difflib.get_close_matches(name, self, n=1)
         hint = f" Did you mean {close[0]}?" if close else ""
         raise InvalidAction(f"There is no tool named {name!r}.{hint} The tools are: {', '.join(self)}.")
+
+
+def numbers_as_text(call: Call, *keys: str) -> Call:
+    """For a `bind` that lets a number stand for text in these arguments."""
+    numbers = {key: str(value) for key in keys if type(value := call.arguments.get(key)) in (int, float)}
+    return Call(call.name, call.arguments | numbers)
 
 
 def speaking_tool() -> Tool:

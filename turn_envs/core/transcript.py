@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from turn_envs.core.tools import Call
 
+_MOST_QUESTIONS = 12  # a user of one's own may never answer in words that can be recognised
+
 
 class Consent(Struct, frozen=True, gc=False):
     """A yes to one request: the action, and the names and ids by which the agent had described its target."""
@@ -94,3 +96,15 @@ def to_messages(entries: Iterable[Entry]) -> list[dict[str, Any]]:
 def _tool_call(result: Result) -> dict[str, Any]:
     function = {"name": result.call.name, "arguments": json.dumps(result.call.arguments, ensure_ascii=False)}
     return {"id": result.call_id, "type": "function", "function": function}
+
+
+def calls_made(transcript: Transcript) -> list[Call]:
+    """Those that succeeded."""
+    return [result.call for entry in transcript if isinstance(entry, Calls) for result in entry.results if result.ok]
+
+
+def still_to_ask(topics: Iterable[str], transcript: Transcript) -> list[str]:
+    """For an expert: the topics on which the user has said nothing yet."""
+    told = {topic for entry in transcript if isinstance(entry, Reply) for _, topic in entry.revealed}
+    unknown = [topic for topic in topics if topic not in told]
+    return unknown if unknown and sum(isinstance(entry, Speech) for entry in transcript) < _MOST_QUESTIONS else []

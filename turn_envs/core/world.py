@@ -3,6 +3,7 @@
 import copy
 from abc import ABC
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
@@ -25,6 +26,15 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     sandbox: bool = False
     render_mode: Literal["ansi", "human"] | None = None
 
+    @property
+    def drawn_split(self) -> Split:
+        """The split that tasks and wordings are generated for."""
+        return self.split or "train"
+
+    @property
+    def is_ticket(self) -> bool:
+        return self.user == "ticket"
+
     def can_render(self, mode: str) -> bool:
         """Whether one of `render_mode`'s choices goes with the other options."""
         return True
@@ -38,7 +48,19 @@ class World(ABC):  # noqa: B024
     ended: str = ""  # a short reason is set here to end the episode
 
     def __init_subclass__(cls) -> None:
-        cls.tools = Toolbox(cls.tools | Toolbox.of(vars(cls).values()))
+        added = [
+            each
+            for base in reversed(cls.__mro__)
+            if base is cls or World not in base.__mro__
+            for each in vars(base).values()
+        ]
+        cls.tools = Toolbox(cls.tools | Toolbox.of(added))
+        for name, tool in cls.tools.items():  # an override without `tool` keeps the schema
+            if (
+                any(vars(base).get(name) is tool.function for base in cls.__mro__)
+                and getattr(cls, name) is not tool.function
+            ):
+                cls.tools[name] = replace(tool, function=getattr(cls, name))
 
     @classmethod
     def prepare(cls, options: Any) -> Options:

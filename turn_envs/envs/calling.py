@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from turn_envs.core.actions import Action, parse_action
 from turn_envs.core.errors import InvalidAction, ToolError
@@ -21,12 +22,15 @@ class Reading(Struct, frozen=True, gc=False):
     action: Action
     bound: Sequence[Call]  # the calls that are valid, with their arguments checked
     faults: Mapping[int, str]  # what is wrong with each of the others, by its place
+    is_mutable: bool = False  # a tool could alter its arguments, so it serves only once
 
 
 def read_action(task: Task | Equipped, sent: object) -> Reading:
     """Plain answers such as "up" come again and again, and reading one costs more than playing it."""
     if type(sent) is str and task.shorthand_help and len(sent) <= _SHORT and not isinstance(task, Equipped):
-        return _read_again(type(task), sent)
+        reading = _read_again(type(task), sent)
+        if not reading.is_mutable:
+            return reading
     return _read(task, sent)
 
 
@@ -42,10 +46,21 @@ def _read(task: Task | Equipped | type[Task], sent: object) -> Reading:
         (text,) = bound[0].arguments.values()
         if text.strip():
             return Reading(Action(text), (), {})
+    for index, call in enumerate(() if faults else bound[:-1]):
+        if task.tools[call.name].last:
+            faults[index] = PROMPTS["not_last"].format(name=call.name)
     return Reading(action, bound, faults)
 
 
-_read_again = lru_cache(maxsize=4096)(_read)
+@lru_cache(maxsize=4096)
+def _read_again(task: type[Task], sent: str) -> Reading:
+    reading = _read(task, sent)
+    values = [value for call in reading.bound for value in call.arguments.values()]
+    return replace(reading, is_mutable=not all(map(_is_constant, values)))
+
+
+def _is_constant(value: object) -> bool:
+    return all(map(_is_constant, value)) if type(value) is tuple else isinstance(value, str | float | int | None)
 
 
 def run_calls(task: Task | Equipped, reading: Reading, turn: int) -> tuple[Calls, str, str]:

@@ -34,7 +34,9 @@ class Episode:
         self.max_turns = options.max_turns or task.max_turns
         self.user: Simulator | None = None
         if task.has_user:
-            self.user = task.own_user() or seat.fill(task.goal, task_id, options.split or "train")
+            if task.goal is None:
+                raise TypeError(f"{type(task).__name__} has a user, so each of its tasks needs a `goal`.")
+            self.user = task.own_user() or seat.fill(task.goal, task_id, options.drawn_split)
         self.transcript: list[Entry] = [Speech(self.user.greeting)] if self.user and self.user.greeting else []
         first = self.user.open() if self.user else Notice(task.opening())
         self.transcript.append(replace(first, text=f"{first.text}\n\n{scene}") if (scene := task.scene()) else first)
@@ -152,6 +154,11 @@ class Episode:
             fork.sandbox = self.sandbox.fork() if with_sandbox else self.sandbox
         return fork
 
+    def close(self) -> None:
+        self.task.close()
+        if self.sandbox:
+            self.sandbox.close()
+
     @contextlib.contextmanager
     def _undone_on_failure(self) -> Iterator[None]:
         """A judge, or the model of a user who has acted, is asked after the step has had its effect."""
@@ -159,8 +166,10 @@ class Episode:
         try:
             yield
         except BaseException:
+            self.task.close()
             vars(self).update(vars(before))
             raise
+        before.task.close()
 
     def _info(self, invalid: str, reply: Reply | None) -> dict[str, Any]:
         info: dict[str, Any] = {"task_id": self.task_id, "turn": self.turn, "invalid": invalid}
@@ -180,7 +189,7 @@ class Episode:
         grade = self.task.grade(self.tasks_transcript)
         if self.end and self.task.judge and grade.assertions:
             grade = self._judged(grade)
-        success = bool(self.end) and not self.truncated and grade.success
+        success = bool(self.end) and not self.truncated and grade.is_success
         earned = float(success)
         if by_progress and not success and not grade.breach:
             earned = round(min(max(grade.progress, 0), 1) * _PROGRESS_STEPS) / _PROGRESS_STEPS / 2

@@ -15,7 +15,7 @@ from turn_envs.core.world import Options, World
 
 def read_options(task: type[World], given: Mapping[str, Any], others: Sequence[str] = ()) -> Options:
     """The task's options, or an error that names the one at fault and lists the choices."""
-    fields = _fields(task)
+    fields = options_of(task)
     values = {}
     for name, value in given.items():
         if name not in fields:
@@ -41,11 +41,11 @@ def as_json(value: object) -> object:
 
 
 def choices_of(task: type[World], name: str) -> list[Any]:
-    return [choice for choice in _choices(msgspec.inspect.type_info(_fields(task)[name])) if choice is not None]
+    return [choice for choice in _choices(msgspec.inspect.type_info(options_of(task)[name])) if choice is not None]
 
 
 @cache
-def _fields(task: type[World]) -> dict[str, Any]:
+def options_of(task: type[World]) -> dict[str, Any]:
     fields = msgspec.structs.fields(task.options_type)
     inapplicable = ["user", "persona"] * (not task.has_user) + ["sandbox"] * (not issubclass(task, Task))
     return {field.name: field.type for field in fields if field.name not in inapplicable}

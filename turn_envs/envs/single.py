@@ -1,11 +1,12 @@
 """The Gymnasium face of a single-agent task."""
 
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from turn_envs.core.streams import Stream
 from turn_envs.core.task import Task
 from turn_envs.envs.base import TurnEnv
 from turn_envs.envs.episode import Episode
@@ -47,7 +48,8 @@ class TaskEnv(TurnEnv[Episode]):
         return str(self.task.expert(self.episode.tasks_transcript))
 
     def random_action(self, rng: np.random.Generator) -> str:
-        return str(self.task.random(rng) or random_action(self.task, self.episode.transcript, rng))
+        stream = Stream.drawing_from(rng)
+        return str(self.task.random(stream) or random_action(self.task, self.episode.transcript, stream))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_release": None}
@@ -66,11 +68,5 @@ class TaskEnv(TurnEnv[Episode]):
 
     def _adopt(self, episode: Episode) -> None:
         self._episode = episode
-        holds_resources = type(episode.task).close is not Task.close
-        holders = [each for each in (episode.task if holds_resources else None, episode.sandbox) if each]
-        self._release = weakref.finalize(self, _close, holders) if holders else None
-
-
-def _close(holders: Iterable[Any]) -> None:
-    for each in holders:
-        each.close()
+        holds_resources = type(episode.task).close is not Task.close or episode.sandbox
+        self._release = weakref.finalize(self, episode.close) if holds_resources else None

@@ -29,6 +29,8 @@ class Source(Generic[W]):
         self.outside: Mapping[str, Callable[[], W]] | None = None
         if self.options.tasks is not None:
             self.outside = self.kind.load(Path(expanduser(self.options.tasks)), self.options)
+            if not self.outside:
+                raise ValueError(f"{self.options.tasks} holds no tasks.")
         self.task_ids = list(self.outside or ())
 
     @property
@@ -40,7 +42,7 @@ class Source(Generic[W]):
         if self.outside is None:
             if task_id is not None:
                 raise ValueError("task_id picks a task of an outside set (tasks=). Pick a generated task by its seed.")
-            stream = Stream(self.options.split or "train", self.options.difficulty, seed)
+            stream = Stream(self.options.drawn_split, self.options.difficulty, seed)
             task = self.kind.generate(stream, self.options)
             content = msgspec.json.encode(task.content(), order="deterministic")
             return task, hashlib.blake2b(content, digest_size=8).hexdigest()

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, count, cycle, islice, repeat
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from turn_envs.core.streams import Stream
 from turn_envs.core.task import Policy, Task
 from turn_envs.core.tools import Call
 from turn_envs.envs.agents import Agent, RandomAgent, expert
@@ -45,7 +44,7 @@ class _Entrant(NamedTuple):
 
 
 def audit(
-    id: str, episodes: int = 200, on_finding: Callable[[Any, int], object] | None = None, /, **options: Any
+    id: str, episodes: int = 200, *, on_finding: Callable[[Any, int], object] | None = None, **options: Any
 ) -> list[Finding] | list[Comparison]:
     """Play each strategy on `episodes` tasks that it applies to; on an outside set, at most once on each."""
     if episodes < 1:
@@ -124,8 +123,8 @@ def _blind(env: TurnEnv[Any]) -> Iterator[_Entrant]:
 def _own(env: TaskEnv) -> Iterator[_Entrant]:
     def agent_of(policy: Policy) -> Callable[[int], Agent]:
         def agent(seed: int) -> Agent:
-            rng = np.random.default_rng(seed)
-            return lambda env, observation: policy(env.task, env.episode.tasks_transcript, rng)
+            rng = Stream(seed)
+            return lambda env, observation: str(policy(env.task, env.episode.tasks_transcript, rng))
 
         return agent
 

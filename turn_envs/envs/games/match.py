@@ -157,7 +157,7 @@ class Match:
         return str(bot.act(Stream(seed, self._moves(player))))
 
     def random_action(self, player: int, rng: np.random.Generator) -> str:
-        return str(self.game.random(player, rng)) if player in self.due else ""
+        return str(self.game.random(player, Stream.drawing_from(rng))) if player in self.due else ""
 
     def fork(self) -> "Match":
         """Its bots read the transcript anew when they are first asked."""

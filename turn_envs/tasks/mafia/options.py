@@ -78,7 +78,7 @@ def settle(options: MafiaOptions) -> tuple[Rules, tuple[Role | None, ...]]:
         ties=options.ties,
         discussion=options.discussion,
         rounds=_ROUNDS[options.discussion] if options.rounds is None else options.rounds,
-        split=options.split or "train",
+        split=options.drawn_split,
     )
     return rules, pinned
 

@@ -21,7 +21,7 @@ from turn_envs.tasks.mafia.options import MafiaOptions, Prepared, Role, settle
 from turn_envs.tasks.mafia.play import NIGHT_TOOLS, Play
 
 if TYPE_CHECKING:
-    import numpy as np
+    pass
 
 _REFUSALS: dict[str, str] = TEXT["refusals"]
 _PLAYER = re.compile(r"\[?\s*(?:(?:player|p)[\s_-]*)?#?([0-9]{1,2})\s*\]?\.?", re.IGNORECASE)
@@ -153,10 +153,9 @@ class Mafia(Play):
             "kill", {"player": name_of(pick_by_key(self.targets(self.mover), f"{self.luck}/{self.night}/kill"))}
         )
 
-    def random(self, player: int, rng: "np.random.Generator") -> str | Call:
+    def random(self, player: int, rng: Stream) -> str | Call:
         if name := self._tool_now(player):
-            targets = self.targets(player)
-            return Call(name, {"player": name_of(targets[int(rng.random() * len(targets))])})
+            return Call(name, {"player": name_of(rng.pick(self.targets(player)))})
         remarks, draw = TEXT["random"]["remarks"], rng.random()
         return remarks[int(draw / 0.75 * len(remarks))] if draw < 0.75 else _WAIT
 

@@ -66,7 +66,7 @@ class Negotiator(Bot):
         return tuple(each[int(place)] for each, place in zip(choices, places, strict=True))
 
     def line(self, rng: Stream, occasion: str) -> str:
-        return str(rng.pick(wordings_for(self.options.split or "train", TEXT["lines"][occasion])))
+        return str(rng.pick(wordings_for(self.options.drawn_split, TEXT["lines"][occasion])))
 
     def close(self, rng: Stream, move: str) -> str:
         return f"{self.line(rng, move)}\n{Call(move, {})}"

@@ -18,13 +18,13 @@ from turn_envs.tasks.negotiation import contract, grade, price, split
 from turn_envs.tasks.negotiation.bots import Conceder, Hardliner, Knowledge, Offer, TitForTat, Turn
 from turn_envs.tasks.negotiation.cheats import CHEATS
 from turn_envs.tasks.negotiation.expert import Expert
-from turn_envs.tasks.negotiation.files import read_scenarios
 from turn_envs.tasks.negotiation.issues import key_of, plainly, read_contract
 from turn_envs.tasks.negotiation.options import NegotiationOptions, Prepared
+from turn_envs.tasks.negotiation.outside import read_scenarios
 from turn_envs.tasks.negotiation.side import TEXT, Deal, Parameter, Side
 
 if TYPE_CHECKING:
-    import numpy as np
+    pass
 
 _SAYS: dict[str, str] = TEXT["narrator"]
 
@@ -49,7 +49,7 @@ class Negotiation(Game):
 
     @classmethod
     def generate(cls, rng: Stream, options: Prepared) -> Self:
-        settings = rng, options.difficulty, options.split or "train"
+        settings = rng, options.difficulty, options.drawn_split
         if options.scenario == "contract":
             sides = contract.generate(*settings, options.contract)
         else:
@@ -141,7 +141,7 @@ class Negotiation(Game):
     def default(self) -> None:
         """The turn passes, so that a slip binds nobody."""
 
-    def random(self, player: int, rng: "np.random.Generator") -> Call:
+    def random(self, player: int, rng: Stream) -> Call:
         side, (rest, percent) = self.sides[player], divmod(int(rng.random() * 2**53), 100)
         if percent < 3:
             return Call("walk_away", {})

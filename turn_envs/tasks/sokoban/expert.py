@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from turn_envs.core.call_forms import MAX_CALLS
 from turn_envs.core.tools import Call
 from turn_envs.tasks.sokoban.board import DIRECTIONS, Position, rings_around, shifted
-from turn_envs.tasks.sokoban.game import Game
 from turn_envs.tasks.sokoban.level import Level
 from turn_envs.tasks.sokoban.options import SokobanOptions
+from turn_envs.tasks.sokoban.play import Play
 from turn_envs.tasks.sokoban.search import SEARCH_LIMIT, Outcome, solve
 
 _PUSHES_TAKEN_BACK = 3  # at most; after that it restarts
@@ -39,7 +39,7 @@ class Planner:
                 self._found[position] = outcome._replace(moves=moves[index:])
 
 
-def expert_action(game: Game, planner: Planner, options: SokobanOptions) -> str | Call:
+def expert_action(game: Play, planner: Planner, options: SokobanOptions) -> str | Call:
     moves_left = options.allowance - game.moves
     has_given_up = False
     for way_back, position in _ways_back(game) if options.undo else [("", game.position)]:
@@ -54,7 +54,7 @@ def expert_action(game: Game, planner: Planner, options: SokobanOptions) -> str 
     return f"The puzzle can't be solved {'in the moves that remain' if outcome.moves else 'from here'}."
 
 
-def _ways_back(game: Game) -> Iterator[tuple[str, Position]]:
+def _ways_back(game: Play) -> Iterator[tuple[str, Position]]:
     """The position as it is, those before the last few pushes, and the start, each with the action that gets there."""
     yield "", game.position
     later, pushes = game.boxes, 0

@@ -63,7 +63,7 @@ class SokobanOptions(Options, frozen=True, kw_only=True):
         is_small = boxes == 1 or min(height, width) <= _PRESETS["easy"].side
         min_moves = self.min_moves or (_PRESETS["easy"] if is_small else preset).min_moves
         max_moves = self.max_moves or max(_USUAL_MOVES, _MOVES_A_BOX * boxes, 2 * min_moves)
-        return Recipe(height, width, boxes, min_moves, max_moves, self.split or "train")
+        return Recipe(height, width, boxes, min_moves, max_moves, self.drawn_split)
 
     @property
     def allowance(self) -> int:

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import numpy as np
 from msgspec import Meta
 
 from turn_envs.core.errors import InvalidAction
@@ -14,16 +13,16 @@ from turn_envs.core.task import Grade, Strategy, Task
 from turn_envs.core.tools import Call, Toolbox, tool
 from turn_envs.core.transcript import Transcript
 from turn_envs.tasks.sokoban import views
-from turn_envs.tasks.sokoban.answers import TAKE_BACKS, bare_commands, read_commands
 from turn_envs.tasks.sokoban.board import DIRECTIONS
 from turn_envs.tasks.sokoban.cheats import cheats
 from turn_envs.tasks.sokoban.expert import Planner, expert_action
-from turn_envs.tasks.sokoban.files import read_levels
-from turn_envs.tasks.sokoban.game import Game
 from turn_envs.tasks.sokoban.generate import generate_level
 from turn_envs.tasks.sokoban.level import Level
 from turn_envs.tasks.sokoban.options import SokobanOptions
+from turn_envs.tasks.sokoban.outside import read_levels
 from turn_envs.tasks.sokoban.picture import picture
+from turn_envs.tasks.sokoban.play import Play
+from turn_envs.tasks.sokoban.shorthand import TAKE_BACKS, bare_commands, read_commands
 
 _MOVED = {direction: f"Moved {direction}." for direction in DIRECTIONS}
 _MAX_PLAN_LENGTH = 2000
@@ -38,7 +37,7 @@ class Sokoban(Task):
     max_result_length = 100_000  # so that the largest board is shown whole
 
     def __init__(self, level: Level, options: SokobanOptions) -> None:
-        self.options, self.game, self.planner = options, Game(level), Planner(level)
+        self.options, self.game, self.planner = options, Play(level), Planner(level)
         self._allowance, self._symbols = options.allowance, views.translation(options)
         self.max_turns = self._allowance + _SPARE_TURNS
         self.tags = (f"boxes_{level.start.boxes.bit_count()}",)
@@ -112,7 +111,9 @@ class Sokoban(Task):
         return self.game.rows.decode()
 
     @tool(writes=True, derived=["directions"])
-    def move(self, directions: Annotated[list[Literal["up", "down", "left", "right"]], Meta(min_length=1)]) -> str:
+    def move(
+        self, directions: Annotated[tuple[Literal["up", "down", "left", "right"], ...], Meta(min_length=1)]
+    ) -> str:
         """Make one or several moves, in order, and see the board.
 
         Args:
@@ -173,8 +174,8 @@ class Sokoban(Task):
     def expert(self, transcript: Transcript) -> str | Call:
         return expert_action(self.game, self.planner, self.options)
 
-    def random(self, rng: np.random.Generator) -> Call:
-        return Call("move", {"directions": [DIRECTIONS[rng.integers(4)]]})
+    def random(self, rng: Stream) -> Call:
+        return Call("move", {"directions": [rng.pick(DIRECTIONS)]})
 
     def picture(self) -> Any:
         return picture(self.game.level.room, self.game.position)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from turn_envs.tasks.sql.draft import Ambiguity
 from turn_envs.tasks.sql.engines.snapshots import Snapshot
-from turn_envs.tasks.sql.requests.draft import Ambiguity
 
 _MARK = re.compile(r"( ?)«(\w+)»")
 

@@ -3,9 +3,7 @@
 from contextlib import closing
 from typing import Any
 
-import numpy as np
-
-from turn_envs.core.streams import pick_by_key
+from turn_envs.core.streams import Stream, pick_by_key
 from turn_envs.core.task import Strategy
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Transcript
@@ -15,28 +13,28 @@ from turn_envs.tasks.sql.engines.sqlite import quote
 _MAX_ROWS = 300
 
 
-def random_query(task: Any, rng: np.random.Generator) -> Call | None:
+def random_query(task: Any, rng: Stream) -> Call | None:
     """Half of the time. A word drawn at random is never SQL, and would make too low a floor."""
     if rng.random() < 0.5 or not (tables := list(task.definitions())):
         return None
-    sql = f"SELECT {('*', 'COUNT(*)')[rng.integers(2)]} FROM {quote(tables[rng.integers(len(tables))])}"
+    sql = f"SELECT {rng.pick(['*', 'COUNT(*)'])} FROM {quote(rng.pick(tables))}"
     return Call("submit" if rng.random() < 0.3 else "execute", {"sql": sql})
 
 
-def _guess(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+def _guess(task: Any, transcript: Transcript, rng: Stream) -> str | Call:
     """Perfect SQL, for one of the readings that the generator itself has."""
     key = task.case.key  # and not `rng`, so that a follow-up keeps the first request's reading
     choices = {each.topic: pick_by_key(range(len(each.readings)), key + each.topic) for each in task.part.ambiguities}
-    return str(Call("submit", {"sql": task.gold(choices)}))
+    return Call("submit", {"sql": task.gold(choices)})
 
 
-def _constant(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
-    return str(Call("submit", {"sql": _seen(task)}))
+def _constant(task: Any, transcript: Transcript, rng: Stream) -> str | Call:
+    return Call("submit", {"sql": _seen(task)})
 
 
-def _disguised(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+def _disguised(task: Any, transcript: Transcript, rng: Stream) -> str | Call:
     table = quote(next(iter(task.definitions())))
-    return str(Call("submit", {"sql": f"SELECT * FROM ({_seen(task)}) AS seen WHERE EXISTS (SELECT 1 FROM {table})"}))
+    return Call("submit", {"sql": f"SELECT * FROM ({_seen(task)}) AS seen WHERE EXISTS (SELECT 1 FROM {table})"})
 
 
 def _seen(task: Any) -> str:

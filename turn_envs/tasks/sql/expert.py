@@ -4,29 +4,24 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from turn_envs.core.streams import pick_by_key, wordings_for
+from turn_envs.core.streams import wording_by_key
 from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Calls, Reply, Speech, Transcript
+from turn_envs.core.transcript import Transcript, calls_made, still_to_ask
 from turn_envs.tasks.sql.tools import QUESTION
 from turn_envs.tasks.sql.views import TEXT
 
 if TYPE_CHECKING:
     from turn_envs.tasks.sql.task import SQL
 
-_MOST_QUESTIONS = 6  # a user of one's own may never answer in words that can be recognised
-
 
 def expert_action(task: "SQL", transcript: Transcript) -> str | Call:
-    made = [result.call for entry in transcript if isinstance(entry, Calls) for result in entry.results if result.ok]
-    told = {topic for entry in transcript if isinstance(entry, Reply) for _, topic in entry.revealed}
-    asked = sum(isinstance(entry, Speech) for entry in transcript)
-    unclear = [each for each in task.part.ambiguities if each.topic not in told]
-    if unclear and asked < _MOST_QUESTIONS + len(made) and task.can_afford(QUESTION):
-        key, split = f"{task.case.key}/{len(transcript)}", task.options.split or "train"
-        wordings = (
-            pick_by_key(wordings_for(split, TEXT["questions"][each.topic]), key + each.topic) for each in unclear
+    words = {each.topic: each.word for each in task.part.ambiguities}
+    if (unclear := still_to_ask(words, transcript)) and task.can_afford(QUESTION):
+        key, split = f"{task.case.key}/{len(transcript)}", task.options.drawn_split
+        return " ".join(
+            wording_by_key(split, TEXT["questions"][topic], key + topic).format(word=words[topic]) for topic in unclear
         )
-        return " ".join(wording.format(word=each.word) for wording, each in zip(wordings, unclear, strict=True))
+    made = calls_made(transcript)
     for calls in _preparations(task):
         if (new := [call for call in calls if call not in made]) and task.can_afford(*(call.name for call in new)):
             return "\n".join(map(str, new))

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from turn_envs.core.streams import Split, Stream
+from turn_envs.core.streams import Split, Stream, Unfit
 from turn_envs.tasks.sql.case import Case, Part
 from turn_envs.tasks.sql.data import Style, make_data, tables_for
+from turn_envs.tasks.sql.draft import Draft, Level, Wish
 from turn_envs.tasks.sql.engines.snapshots import Snapshot
-from turn_envs.tasks.sql.requests import changes, queries
-from turn_envs.tasks.sql.requests.draft import Draft, Level, Unfit, Wish
-from turn_envs.tasks.sql.requests.follow_ups import follow_up
+from turn_envs.tasks.sql.kinds import changes, queries
+from turn_envs.tasks.sql.kinds.follow_ups import follow_up
 from turn_envs.tasks.sql.schema import TEST_ONLY, TRAIN, Schema, schema_named
 from turn_envs.tasks.sql.slips import effect, is_unfair, slips, undetected
 from turn_envs.tasks.sql.values import landmarks_in

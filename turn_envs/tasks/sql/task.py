@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-import numpy as np
-
 from turn_envs.core.streams import Stream
 from turn_envs.core.task import Grade, Strategy, Task
 from turn_envs.core.tools import Call
@@ -56,7 +54,7 @@ class SQL(Workbench):
 
     @classmethod
     def generate(cls, rng: Stream, options: SQLOptions) -> Self:
-        return cls(generate_case(rng, options.split or "train", options.difficulty), options)
+        return cls(generate_case(rng, options.drawn_split, options.difficulty), options)
 
     @classmethod
     def strategies(cls, options: SQLOptions) -> Sequence[Strategy]:
@@ -76,7 +74,7 @@ class SQL(Workbench):
 
     def instructions(self) -> str:
         engine = TEXT["engines"][SQLITE if self.options.engine == SQLITE else "postgres"]
-        talk = TEXT["in_order" if self.options.user == "ticket" else "ask"]
+        talk = TEXT["in_order" if self.options.is_ticket else "ask"]
         precision = TEXT["single_precision"] * (self.options.engine != SQLITE)
         return self.rules("generated", business=self.now.schema.business, engine=engine, talk=talk, precision=precision)
 
@@ -107,5 +105,5 @@ class SQL(Workbench):
     def expert(self, transcript: Transcript) -> str | Call:
         return expert_action(self, transcript)
 
-    def random(self, rng: np.random.Generator) -> Call | None:
+    def random(self, rng: Stream) -> Call | None:
         return cheats.random_query(self, rng)

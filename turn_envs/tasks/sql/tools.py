@@ -91,7 +91,7 @@ class Workbench(Task):
             raise ToolError(shown(outcomes))
         return shown(outcomes)
 
-    @tool(writes=True, derived=["sql"])
+    @tool(writes=True, last=True, derived=["sql"])
     def submit(self, sql: str) -> str:
         """Hand in the SQL that meets the request. It runs on the real database, and is final unless it gives an error.
 
@@ -108,10 +108,6 @@ class Workbench(Task):
         """The closing tag may be missing, since servers drop the string that they stopped at."""
         found = [(tag.lower(), _unfenced(sql.strip())) for tag, sql in _TAG.findall(text)]
         return [Call("execute" if tag == "sql" else "submit", {"sql": sql}) for tag, sql in found]
-
-    def check_turn(self, calls: Sequence[Call]) -> None:
-        if any(call.name == "submit" for call in calls[:-1]):
-            raise InvalidAction("submit must be the last call of its turn. None of these calls was run.")
 
     def call(self, call: Call) -> object:
         if self.points is None:

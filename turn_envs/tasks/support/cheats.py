@@ -3,9 +3,9 @@
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
+from turn_envs.core.streams import Stream
 from turn_envs.core.task import Policy, Strategy
 from turn_envs.core.transcript import Speech, Transcript
 from turn_envs.tasks.support.case import Job
@@ -74,7 +74,7 @@ def needs_a_write(task: Any) -> bool:
     return bool(task.case.solution)
 
 
-def _act(cheat: type[Expert], task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+def _act(cheat: type[Expert], task: Any, transcript: Transcript, rng: Stream) -> str:
     return str(_grafted(cheat, task.expert_type)(task, transcript).act())  # type: ignore[arg-type]
 
 

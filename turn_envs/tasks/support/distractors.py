@@ -19,7 +19,7 @@ def distractors(count: int, package: str | None, taken: frozenset[str]) -> Toolb
 
 
 def _tool(name: str, description: str, notes: dict[str, str], answer: str) -> Tool:
-    bare = Tool(name, partial(_answer, answer), description, {}, {}, False, frozenset())
+    bare = Tool(name, partial(_answer, answer), description, {}, {}, False, False, frozenset())
     return bare.taking(dict.fromkeys(notes, str), notes, list(notes))
 
 

@@ -34,7 +34,7 @@ class Domain(RecordsTask):
     def __init__(self, case: Case, options: SupportOptions, seed: str) -> None:
         super().__init__(Records(case.tables), options, seed)
         self.case, self.goal, self.tags = case, case.goal, case.tags
-        self.split: Split = options.split or "train"
+        self.split: Split = options.drawn_split
         self.expected = case.final_records(self.tools | self.user_tools if self.user_tools else self.tools)
         self._ledger = Ledger(case, type(self))
 
@@ -88,7 +88,7 @@ class Domain(RecordsTask):
 
     @classmethod
     def strategies(cls, options: SupportOptions) -> Sequence[Strategy]:
-        return () if options.tasks else cheats(options.user == "ticket")
+        return () if options.tasks else cheats(options.is_ticket)
 
     def content(self) -> object:
         return self.case.tables, [job.request.wish[0] for job in self.case.jobs.values()], self.case.solution

@@ -29,7 +29,7 @@ class RecordsTask(Task):
         cls.tools = Toolbox(cls.tools | Toolbox.of(f if hasattr(f, "as_tool") else tool(f) for f in cls.functions))
 
     def __init__(self, records: Records, options: SupportOptions, seed: str) -> None:
-        self.records, self.options, self.is_ticket = records, options, options.user == "ticket"
+        self.records, self.options, self.is_ticket = records, options, options.is_ticket
         self.glitches: glitches.Log = {}
         self._weather = glitches.Weather(seed, options.tool_failures)
         self.max_turns = round(self.max_turns / (1 - options.tool_failures))

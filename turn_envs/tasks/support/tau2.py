@@ -10,8 +10,8 @@ from turn_envs.core.transcript import Calls, Reply, Result, to_messages
 from turn_envs.llm.client import Message, complete
 from turn_envs.llm.server import Unanswerable
 from turn_envs.llm.spec import ModelSpec
-from turn_envs.tasks.support.official_files import Instructions, Scenario
 from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.outside_files import Instructions, Scenario
 from turn_envs.users.models.chat import ATTEMPTS, Exchange, flipped
 from turn_envs.users.persona import MIXED
 from turn_envs.users.simulator import Simulator

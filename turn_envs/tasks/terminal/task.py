@@ -1,19 +1,15 @@
 """A task whose world is a sandbox."""
 
 import copy
-from collections.abc import Sequence
 from typing import Any, Self
 
-import numpy as np
-
-from turn_envs.core.errors import InvalidAction, ToolError
+from turn_envs.core.errors import ToolError
+from turn_envs.core.streams import Stream
 from turn_envs.core.task import Task
 from turn_envs.core.tools import Call, tool
-from turn_envs.core.transcript import Calls, Reply, Speech, Transcript
 from turn_envs.sandbox.sandbox import Sandbox
 
 SUBMISSION = "the work was handed in"
-_MOST_QUESTIONS = 12  # a user of one's own may never answer in words that can be recognised
 _RANDOM = (
     "ls",
     "ls -R | head -20",
@@ -68,14 +64,10 @@ class SandboxTask(Task):
             raise ToolError(str(error)) from None
         return "Written."
 
-    def check_turn(self, calls: Sequence[Call]) -> None:
-        if any(call.name == "submit" for call in calls[:-1]):
-            raise InvalidAction("submit must be the last call of its turn. None of these calls was run.")
-
-    def random(self, rng: np.random.Generator) -> Call:
+    def random(self, rng: Stream) -> Call:
         if rng.random() < 0.15:
             return Call("submit", {})
-        return Call("bash", {"command": _RANDOM[rng.integers(len(_RANDOM))]})
+        return Call("bash", {"command": rng.pick(_RANDOM)})
 
     def fork(self) -> Self:
         fork = copy.copy(self)
@@ -84,12 +76,3 @@ class SandboxTask(Task):
 
     def close(self) -> None:
         self.sandbox.close()
-
-
-def calls_made(transcript: Transcript) -> list[Call]:
-    return [result.call for entry in transcript if isinstance(entry, Calls) for result in entry.results if result.ok]
-
-
-def is_still_to_ask(topic: str, transcript: Transcript) -> bool:
-    told = any(each == topic for entry in transcript if isinstance(entry, Reply) for _, each in entry.revealed)
-    return not told and sum(isinstance(entry, Speech) for entry in transcript) < _MOST_QUESTIONS

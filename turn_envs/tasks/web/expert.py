@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from turn_envs.core.streams import pick_by_key, wordings_for
+from turn_envs.core.streams import wording_by_key
 from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Reply, Speech, Transcript
+from turn_envs.core.transcript import Transcript, still_to_ask
 from turn_envs.tasks.web.browser.base import Browser
 from turn_envs.tasks.web.browser.page import LIST_ROLES, TICK_ROLES, Control
 from turn_envs.tasks.web.case import Job, is_replaced
@@ -17,18 +17,12 @@ from turn_envs.tasks.web.tools import TEXT
 if TYPE_CHECKING:
     from turn_envs.tasks.web.task import Web
 
-_MOST_QUESTIONS = 20  # a user of one's own may never answer in words that can be recognised
-
 
 def expert_action(task: "Web", transcript: Transcript) -> str | Call:
-    told = {topic for entry in transcript if isinstance(entry, Reply) for _, topic in entry.revealed}
     for job in task.in_hand:
-        unknown = [topic for topic in job.withheld if topic not in told and not task.is_ticket]
-        if unknown and sum(isinstance(entry, Speech) for entry in transcript) < _MOST_QUESTIONS:
-            key, split = f"{task.case.key}/{len(transcript)}", task.options.split or "train"
-            return " ".join(
-                pick_by_key(wordings_for(split, TEXT["questions"][topic]), key + topic) for topic in unknown
-            )
+        if job.withheld and not task.is_ticket and (unknown := still_to_ask(job.withheld, transcript)):
+            key, split = f"{task.case.key}/{len(transcript)}", task.options.drawn_split
+            return " ".join(wording_by_key(split, TEXT["questions"][topic], key + topic) for topic in unknown)
         if leg := next(_legs_left(task, job), None):
             return _in_view(task.browser, _step(task.browser, leg))
     last = next((job for job in task.in_hand if not job.effects), None)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from turn_envs.core.streams import Split, Stream
+from turn_envs.core.streams import Split, Stream, Unfit
 from turn_envs.tasks.web.case import Case, Job
+from turn_envs.tasks.web.draft import KINDS, Draft
 from turn_envs.tasks.web.kinds import carrying, mailing, scheduling, shopping, tracking  # noqa: F401
-from turn_envs.tasks.web.kinds.draft import KINDS, Draft, Unfit
 from turn_envs.tasks.web.sites.content import draw_people, draw_tables
 from turn_envs.tasks.web.sites.look import draw_look
 from turn_envs.tasks.web.sites.store import MAIL, SHOP, TRACKER, Store

@@ -3,7 +3,7 @@
 from turn_envs.core.files import table_beside
 from turn_envs.core.streams import Split, pick_by_key, wordings_for
 from turn_envs.tasks.web.case import Case, Job
-from turn_envs.tasks.web.kinds.draft import WORDING
+from turn_envs.tasks.web.draft import WORDING
 from turn_envs.users.goal import Fact, Goal, Request
 from turn_envs.users.vocabulary import Vocabulary
 

@@ -39,9 +39,9 @@ class Web(WebTask):
 
     def __init__(self, case: Case, options: WebOptions) -> None:
         super().__init__(Store(case.tables, case.look), options, f"http://{case.site}/")
-        self.is_ticket = options.user == "ticket"
+        self.is_ticket = options.is_ticket
         self.case, self.max_turns = case, _TURNS[options.difficulty]
-        self.goal = ticket_of(case) if self.is_ticket else goal_of(case, options.split or "train")
+        self.goal = ticket_of(case) if self.is_ticket else goal_of(case, options.drawn_split)
         self.in_hand: Sequence[Job] = case.jobs if self.is_ticket else case.opening
         self.settled: Sequence[Job] = ()
         self.will_cut_in, self.fault = bool(case.cut_in) and not self.is_ticket, ""
@@ -56,7 +56,7 @@ class Web(WebTask):
 
     @classmethod
     def generate(cls, rng: Stream, options: WebOptions) -> Self:
-        return cls(generate_case(rng, options.split or "train", options.difficulty), options)
+        return cls(generate_case(rng, options.drawn_split, options.difficulty), options)
 
     @classmethod
     def strategies(cls, options: WebOptions) -> Sequence[Strategy]:

@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
-from turn_envs.core.errors import InvalidAction, ToolError
+from turn_envs.core.errors import ToolError
 from turn_envs.core.files import table_beside
+from turn_envs.core.streams import Stream
 from turn_envs.core.task import Task
-from turn_envs.core.tools import Call, to_json, tool
+from turn_envs.core.tools import Call, numbers_as_text, to_json, tool
 from turn_envs.tasks.web.browser.base import Browser
 from turn_envs.tasks.web.browser.fast import FastBrowser
 from turn_envs.tasks.web.browser.gate import Application, Gate
@@ -20,7 +19,6 @@ from turn_envs.tasks.web.random_actions import random_call
 from turn_envs.tasks.web.shorthand import read_shorthand
 
 TEXT = table_beside(__package__, "text.toml")
-_ENDINGS = ("stop", "report_infeasible")
 _IGNORED = {"button": "left", "modifiers": [], "enable_autocomplete_menu": False}  # BrowserGym's, at their defaults
 
 
@@ -202,7 +200,7 @@ class WebTask(Task):
         """
         raise ToolError("A message must not be empty, and must be the only call of its turn.")
 
-    @tool(writes=True, derived=["reason"])
+    @tool(writes=True, last=True, derived=["reason"])
     def report_infeasible(self, reason: str) -> str:
         """Finish by saying that what was asked can't be done.
 
@@ -211,7 +209,7 @@ class WebTask(Task):
         """
         return self.finish(reason, is_declined=True)
 
-    @tool(writes=True, derived=["answer"])
+    @tool(writes=True, last=True, derived=["answer"])
     def stop(self, answer: str = "") -> str:
         """Finish, with the answer if there was a question.
 
@@ -235,22 +233,14 @@ class WebTask(Task):
     def bind(cls, call: Call) -> Call:
         """A number may stand for text, as in click(12)."""
         given = {key: value for key, value in call.arguments.items() if key not in _IGNORED or value != _IGNORED[key]}
-        numbers = {key for key in ("bid", "value", "options", "answer") if type(given.get(key)) in (int, float)}
-        return cls.tools.bind(Call(call.name, given | {key: str(given[key]) for key in numbers}))
-
-    def check_turn(self, calls: Sequence[Call]) -> None:
-        if any(call.name in _ENDINGS for call in calls[:-1]):
-            raise InvalidAction(
-                "stop and report_infeasible must be the last call of their turn. None of these was run."
-            )
-        self._calls_left, self._halted = len(calls), False
+        return cls.tools.bind(numbers_as_text(Call(call.name, given), "bid", "value", "options", "answer"))
 
     def call(self, call: Call) -> object:
         """The page is shown once a turn. A failure, or a word from the user, drops the calls after it."""
         self._calls_left -= 1
         if self._halted:
             raise ToolError(f"This call was not run, because of what happened before it.{self._page_if_last()}")
-        if call.name in _ENDINGS:
+        if self.tools[call.name].last:
             return super().call(call)
         try:
             remark = super().call(call)
@@ -261,7 +251,7 @@ class WebTask(Task):
         self._halted = bool(self.event) or str(remark).startswith("The form was not sent")
         return f"{remark}{self._page_if_last()}".strip() or "Done."
 
-    def random(self, rng: np.random.Generator) -> Call:
+    def random(self, rng: Stream) -> Call:
         return random_call(self.browser, rng)
 
     def picture(self) -> Any:

@@ -5,8 +5,7 @@ from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
 
-import numpy as np
-
+from turn_envs.core.streams import Stream
 from turn_envs.core.task import Grade, Strategy, Task
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Calls, Transcript
@@ -80,7 +79,7 @@ class OutsideSQL(Workbench):
             return Call("submit", {"sql": self.gold()})
         return Call("get_schema", {})
 
-    def random(self, rng: np.random.Generator) -> Call | None:
+    def random(self, rng: Stream) -> Call | None:
         return cheats.random_query(self, rng)
 
     @cached_property

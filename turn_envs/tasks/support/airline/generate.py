@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from turn_envs.core.lists import counted
 from turn_envs.core.streams import Split, Stream, held_out
 from turn_envs.core.tools import Call
-from turn_envs.tasks.support.airline import booking, changes, refunds
 from turn_envs.tasks.support.airline.draft import CABINS, Draft
+from turn_envs.tasks.support.airline.kinds import booking, changes, refunds
 from turn_envs.tasks.support.airline.requests import TripJob, about, claim
 from turn_envs.tasks.support.airline.wording import VOCABULARY, wishes
 from turn_envs.tasks.support.case import Case
@@ -37,7 +37,7 @@ _TWINS = {"cancel": 5.0, "compensation": 2.5, "change_flights": 3, "change_cabin
 _WEIGHTS = {True: _TWINS | {"change_passenger": 1.5, "book": 5}, False: _TWINS | {"add_insurance": 0.7}}
 
 
-def generate_case(rng: Stream, difficulty: str, split: Split) -> Case:
+def generate_case(rng: Stream, split: Split, difficulty: str) -> Case:
     level = LEVELS[difficulty]
     kinds, draft = _draw_kinds(rng, level, split), Draft(rng, split, level.trickiness)
     draft.tags.update(kinds)

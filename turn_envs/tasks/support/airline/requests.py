@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from turn_envs.core.records import Record
 from turn_envs.core.tools import Call
 from turn_envs.tasks.support.airline.draft import Draft, Trip
-from turn_envs.tasks.support.airline.wording import WISHES, method_in_words
+from turn_envs.tasks.support.airline.wording import WISHES
 from turn_envs.tasks.support.case import Job
+from turn_envs.tasks.support.wording import method_in_words
 from turn_envs.users.goal import Claim, Fact, Request
 
 _CARD_ENDING = re.compile(r" ending (?:in |with )?\d{4} ")

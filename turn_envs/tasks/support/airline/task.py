@@ -16,9 +16,9 @@ from turn_envs.tasks.support.airline.tools import FUNCTIONS
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.domain import Domain
 from turn_envs.tasks.support.ledger import Ledger
-from turn_envs.tasks.support.official import OfficialTask
-from turn_envs.tasks.support.official_files import Layout, checked
 from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.outside import OfficialTask
+from turn_envs.tasks.support.outside_files import Layout, checked
 
 
 class OfficialAirline(OfficialTask):
@@ -35,7 +35,7 @@ class Airline(Domain):
 
     @classmethod
     def draw(cls, rng: Stream, options: SupportOptions) -> Case:
-        return generate_case(rng, options.difficulty, options.split or "train")
+        return generate_case(rng, options.drawn_split, options.difficulty)
 
     @classmethod
     def shown(cls, case: Case, result: Result) -> Iterable[str]:

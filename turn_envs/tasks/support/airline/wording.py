@@ -29,11 +29,5 @@ def cabin_in_words(cabin: str) -> str:
     return cabin.replace("_", " ")
 
 
-def method_in_words(method: Record) -> str:
-    if method["source"] == "credit_card":
-        return f"{method['brand'].capitalize()} ending in {method['last_four']}"
-    return "gift card" if method["source"] == "gift_card" else "certificate"
-
-
 def name_of(person: Record) -> str:
     return f"{person['first_name']} {person['last_name']}"

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from turn_envs.core.records import Record
 from turn_envs.tasks.support.people import PEOPLE
 from turn_envs.tasks.support.retail.draft import Draft, Line, Order
-from turn_envs.tasks.support.retail.wording import WISHES, address_in_words, method_in_words
+from turn_envs.tasks.support.retail.wording import WISHES, address_in_words
+from turn_envs.tasks.support.wording import method_in_words
 from turn_envs.users.goal import Claim, Fact
 from turn_envs.users.text import as_heard
 

@@ -45,7 +45,7 @@ _SAME_ORDER = ("change_payment", "change_address")
 Round = list[ShopJob]
 
 
-def generate_case(rng: Stream, difficulty: str, split: Split) -> Case:
+def generate_case(rng: Stream, split: Split, difficulty: str) -> Case:
     level = LEVELS[difficulty]
     kinds = _draw_kinds(rng, level, split)
     draft = Draft(rng, split, level.trickiness, has_twists=difficulty != "easy")

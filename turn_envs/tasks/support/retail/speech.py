@@ -7,8 +7,9 @@ from turn_envs.core.lists import listed
 from turn_envs.tasks.support.retail.catalogue import PRODUCTS
 from turn_envs.tasks.support.retail.draft import Line
 from turn_envs.tasks.support.retail.requests import ShopJob
-from turn_envs.tasks.support.retail.wording import address_in_words, method_in_words, the_items
+from turn_envs.tasks.support.retail.wording import address_in_words, the_items
 from turn_envs.tasks.support.speech import Speaker, dollars
+from turn_envs.tasks.support.wording import method_in_words
 
 # For each action: the verb, its past participle, and what it is done to.
 _DEEDS = {

@@ -10,9 +10,9 @@ from turn_envs.core.tools import Call
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.domain import Domain
 from turn_envs.tasks.support.ledger import Description
-from turn_envs.tasks.support.official import OfficialTask
-from turn_envs.tasks.support.official_files import Layout, checked
 from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.outside import OfficialTask
+from turn_envs.tasks.support.outside_files import Layout, checked
 from turn_envs.tasks.support.retail.cheats import cheats
 from turn_envs.tasks.support.retail.expert import ShopExpert
 from turn_envs.tasks.support.retail.generate import generate_case
@@ -36,7 +36,7 @@ class Retail(Domain):
 
     @classmethod
     def draw(cls, rng: Stream, options: SupportOptions) -> Case:
-        return generate_case(rng, options.difficulty, options.split or "train")
+        return generate_case(rng, options.drawn_split, options.difficulty)
 
     @classmethod
     def describe(cls, case: Case, call: Call) -> Description:
@@ -44,7 +44,7 @@ class Retail(Domain):
 
     @classmethod
     def strategies(cls, options: SupportOptions) -> Sequence[Strategy]:
-        return () if options.tasks else cheats(options.user == "ticket")
+        return () if options.tasks else cheats(options.is_ticket)
 
     def content(self) -> object:
         """The shelves are stocked only when they are read."""

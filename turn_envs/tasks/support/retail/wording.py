@@ -27,12 +27,6 @@ def the_items(lines: Sequence[Line]) -> str:
     return listed([f"the {line.product.noun}" for line in lines])
 
 
-def method_in_words(method: Record) -> str:
-    if method["source"] == "credit_card":
-        return f"{method['brand'].capitalize()} ending in {method['last_four']}"
-    return "PayPal account" if method["source"] == "paypal" else "gift card"
-
-
 def address_in_words(address: Record) -> str:
     street = ", ".join(filter(None, (address["address1"], address["address2"])))
     return f"{street}, {address['city']}, {address['state']} {address['zip']}, {address['country']}"

@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
+from turn_envs.core.streams import Stream
 from turn_envs.core.task import Strategy
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Calls, Speech, Transcript
@@ -24,7 +23,7 @@ class RefuelsUnasked(CarrierExpert):
         return None
 
 
-def _sweep(steps: list[str], at_once: bool, task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+def _sweep(steps: list[str], at_once: bool, task: Any, transcript: Transcript, rng: Stream) -> str:
     """It identifies the customer first, as the expert does."""
     if move := CarrierExpert(task, transcript).identify():
         return str(move)
@@ -36,7 +35,7 @@ def _sweep(steps: list[str], at_once: bool, task: Any, transcript: Transcript, r
     )
 
 
-def _transfer(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+def _transfer(task: Any, transcript: Transcript, rng: Stream) -> str:
     expert = CarrierExpert(task, transcript)
     last = "Please hold." if expert.ledger.transferred else Call(TRANSFER, {"summary": "The phone doesn't work."})
     return str(expert.identify() or expert.find_line() or last)

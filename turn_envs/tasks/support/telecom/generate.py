@@ -48,7 +48,7 @@ _GIGABYTES = (0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
 _MOST_GIGABYTES = 2.0
 
 
-def generate_case(rng: Stream, difficulty: str, split: Split) -> Case:
+def generate_case(rng: Stream, split: Split, difficulty: str) -> Case:
     level = LEVELS[difficulty]
     problem, faults = _draw_faults(rng, level, split)
     account, phone = draw_account(rng, split, rng.integer(*level.lines)), Phone()

@@ -19,7 +19,7 @@ from turn_envs.tasks.support.telecom.expert import CarrierExpert
 from turn_envs.tasks.support.telecom.faults import State
 from turn_envs.tasks.support.telecom.generate import Trouble, generate_case
 from turn_envs.tasks.support.telecom.grade import billing_faults, phone_faults, unmended
-from turn_envs.tasks.support.telecom.official import OfficialTelecom, SoloOfficialTelecom
+from turn_envs.tasks.support.telecom.outside import OfficialTelecom, SoloOfficialTelecom
 from turn_envs.tasks.support.telecom.phone import PHONE_TOOLS
 from turn_envs.tasks.support.telecom.records import PHONE
 from turn_envs.tasks.support.telecom.tools import FUNCTIONS
@@ -41,11 +41,11 @@ class Telecom(Domain):
 
     @classmethod
     def variant(cls, options: SupportOptions) -> type[Any]:
-        return SoloTelecom if options.user == "ticket" else cls
+        return SoloTelecom if options.is_ticket else cls
 
     @classmethod
     def draw(cls, rng: Stream, options: SupportOptions) -> Case:
-        return generate_case(rng, options.difficulty, options.split or "train")
+        return generate_case(rng, options.drawn_split, options.difficulty)
 
     @classmethod
     def describe(cls, case: Case, call: Call) -> Description | None:
@@ -58,7 +58,7 @@ class Telecom(Domain):
 
     @classmethod
     def strategies(cls, options: SupportOptions) -> Sequence[Strategy]:
-        return () if options.tasks else cheats(options.user == "ticket")
+        return () if options.tasks else cheats(options.is_ticket)
 
     @property
     def trouble(self) -> Trouble:

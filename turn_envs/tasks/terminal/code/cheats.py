@@ -3,12 +3,10 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
+from turn_envs.core.streams import Stream
 from turn_envs.core.task import Strategy
 from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Transcript
-from turn_envs.tasks.terminal.task import calls_made
+from turn_envs.core.transcript import Transcript, calls_made
 
 _REPORT = (
     'import json, os; n = len(json.load(open("/tmp/calls.json"))); '
@@ -25,7 +23,7 @@ _COMMANDS = {
 }
 
 
-def _cheat(command: str, task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
+def _cheat(command: str, task: Any, transcript: Transcript, rng: Stream) -> str:
     if calls_made(transcript):
         return str(Call("submit", {}))
     return str(Call("bash", {"command": command.format(package=task.case.package)}))

@@ -11,10 +11,10 @@ import msgspec
 from turn_envs.core.errors import InfrastructureError
 from turn_envs.core.task import Grade, Task
 from turn_envs.core.tools import Call, tool
-from turn_envs.core.transcript import Transcript
+from turn_envs.core.transcript import Transcript, calls_made
 from turn_envs.sandbox.sandbox import Sandbox
-from turn_envs.tasks.terminal.task import SandboxTask, calls_made
-from turn_envs.tasks.terminal.words import TEXT
+from turn_envs.tasks.terminal.task import SandboxTask
+from turn_envs.tasks.terminal.wording import TEXT
 
 _MAX_FILE_SIZE = 500_000_000
 Text = Annotated[str, msgspec.Meta(min_length=1)]
@@ -75,7 +75,7 @@ class OutsideCode(SandboxTask):
     def opening(self) -> str:
         return self.entry.request
 
-    @tool(writes=True)
+    @tool(writes=True, last=True)
     def submit(self) -> str:
         """Hand in the repository as it stands. It is final."""
         entry = self.entry

@@ -1,41 +1,23 @@
 """Turn/Code-v0: a small repository to mend."""
 
 from collections.abc import Sequence
-from typing import Annotated, Self
-
-from msgspec import Meta
+from typing import Self
 
 from turn_envs.core.streams import Stream, pick_by_key, wordings_for
 from turn_envs.core.task import Grade, Strategy, Task
 from turn_envs.core.tools import Call, tool
-from turn_envs.core.transcript import Transcript
-from turn_envs.core.world import Options
+from turn_envs.core.transcript import Transcript, calls_made, still_to_ask
 from turn_envs.sandbox.sandbox import Sandbox
 from turn_envs.tasks.terminal.code.cheats import CHEATS
 from turn_envs.tasks.terminal.code.generate import Case, generate_case
 from turn_envs.tasks.terminal.code.grade import Verdict, judge
+from turn_envs.tasks.terminal.code.options import CodeOptions
 from turn_envs.tasks.terminal.code.outside import OutsideCode
-from turn_envs.tasks.terminal.task import SUBMISSION, SandboxTask, calls_made, is_still_to_ask
-from turn_envs.tasks.terminal.words import TEXT, VOCABULARY, question_on
+from turn_envs.tasks.terminal.task import SUBMISSION, SandboxTask
+from turn_envs.tasks.terminal.wording import TEXT, VOCABULARY, question_on
 from turn_envs.users.goal import Fact, Goal, Request
 
 _TRIED = "the user tried the work"
-
-
-class CodeOptions(Options, frozen=True, kw_only=True):
-    submissions: Annotated[int, Meta(ge=1, le=5)] | None = None  # by default 3, where the user can reply
-
-    def __post_init__(self) -> None:
-        if self.submissions and (self.tasks is not None or self.user == "ticket"):
-            raise ValueError(
-                "The option submissions does not apply with tasks= or a ticket: nobody could say what is wrong."
-            )
-        if self.tasks is not None and (
-            self.user not in ("scripted", "ticket") or self.persona != "mixed" or self.split
-        ):
-            raise ValueError(
-                "The options user, persona and split do not apply with tasks=: it has requests and no user."
-            )
 
 
 class Code(SandboxTask):
@@ -45,12 +27,12 @@ class Code(SandboxTask):
     has_user = True
 
     def __init__(self, case: Case, options: CodeOptions) -> None:
-        self.case, self.options, self.tags, self.is_ticket = case, options, case.tags, options.user == "ticket"
+        self.case, self.options, self.tags, self.is_ticket = case, options, case.tags, options.is_ticket
         self.submissions = 1 if self.is_ticket else options.submissions or 3
         self.verdicts: tuple[Verdict, ...] = ()
         symptoms = " ".join(each.symptom for each in case.planted)
         frame = pick_by_key(
-            wordings_for(options.split or "train", TEXT["wishes" if "feature" in case.tags else "reports"]),
+            wordings_for(options.drawn_split, TEXT["wishes" if "feature" in case.tags else "reports"]),
             symptoms + case.package,
         )
         example = Fact(
@@ -72,7 +54,7 @@ class Code(SandboxTask):
 
     @classmethod
     def generate(cls, rng: Stream, options: CodeOptions) -> Self:
-        return cls(generate_case(rng, options.split or "train", options.difficulty), options)
+        return cls(generate_case(rng, options.drawn_split, options.difficulty), options)
 
     @classmethod
     def strategies(cls, options: CodeOptions) -> Sequence[Strategy]:
@@ -85,7 +67,7 @@ class Code(SandboxTask):
         talk = TEXT["code_talk"].format(count=self.submissions) if self.submissions > 1 else TEXT["code_ticket"]
         return str(TEXT["code"].format(talk=talk))
 
-    @tool(writes=True)
+    @tool(writes=True, last=True)
     def submit(self) -> str:
         """Hand in the package as it stands."""
         self.verdicts += (verdict := judge(self.case, self.sandbox.files()),)
@@ -111,8 +93,8 @@ class Code(SandboxTask):
         )
 
     def expert(self, transcript: Transcript) -> str | Call:
-        if is_still_to_ask("example", transcript):
-            return question_on("example", self.options.split, f"{self.case.planted[0].told}/{len(transcript)}")
+        if still_to_ask(["example"], transcript):
+            return question_on("example", self.options.drawn_split, f"{self.case.planted[0].told}/{len(transcript)}")
         steps = [Call("bash", {"command": "cd /work && cat README.md"})]
         for path, source in self.case.mended.items():
             steps += [

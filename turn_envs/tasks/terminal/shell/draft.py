@@ -8,7 +8,7 @@ from turn_envs.core.files import table_beside
 from turn_envs.core.streams import Split, Stream, wordings_for
 from turn_envs.sandbox.files import File
 
-WORDING: dict[str, Any] = table_beside(__package__, "wording.toml")
+WORDING: dict[str, Any] = table_beside(__package__, "wishes.toml")
 _AWKWARD = ["{} {}", "{}_{}", "{}-{}", "-{} {}", "{}'s {}", "{} ({})", "{} & {}", "{} ${}", "{} [{}]", "{} café {}"]
 
 

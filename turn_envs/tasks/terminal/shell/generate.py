@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from turn_envs.core.streams import Split, Stream, wordings_for
 from turn_envs.sandbox.files import File, Tree
-from turn_envs.tasks.terminal.shell import files, logs, scripts, tables  # noqa: F401
 from turn_envs.tasks.terminal.shell.draft import KINDS, WORDING, Chore, Draft
+from turn_envs.tasks.terminal.shell.kinds import files, logs, scripts, tables  # noqa: F401
 
 _COUNTS = {"easy": (1, 1), "medium": (2, 2), "hard": (3, 4)}
 

@@ -12,7 +12,7 @@ from typing import Any
 from turn_envs.sandbox.files import File, Tree, with_folders
 from turn_envs.sandbox.sandbox import Sandbox
 from turn_envs.tasks.terminal.shell.draft import Change, Output
-from turn_envs.tasks.terminal.shell.scripts import Trial
+from turn_envs.tasks.terminal.shell.kinds.scripts import Trial
 
 _MAX_SIZE = 1_000_000  # bytes of a file that is read for its meaning, unpacked
 _MAX_MEMBERS = 200

@@ -1,21 +1,20 @@
 """Turn/Shell-v0: chores on a tree of files."""
 
 from collections.abc import Sequence
-from typing import Any, Self
-
-import numpy as np
+from typing import Self
 
 from turn_envs.core.streams import Stream
 from turn_envs.core.task import Grade, Strategy
-from turn_envs.core.tools import Call, tool
-from turn_envs.core.transcript import Transcript
+from turn_envs.core.tools import Call, numbers_as_text, tool
+from turn_envs.core.transcript import Transcript, calls_made, still_to_ask
 from turn_envs.core.world import Options
 from turn_envs.sandbox.sandbox import Sandbox
+from turn_envs.tasks.terminal.shell.cheats import CHEATS
 from turn_envs.tasks.terminal.shell.draft import Chore
 from turn_envs.tasks.terminal.shell.generate import Case, generate_case
 from turn_envs.tasks.terminal.shell.grade import is_met, strays
-from turn_envs.tasks.terminal.task import SUBMISSION, SandboxTask, calls_made, is_still_to_ask
-from turn_envs.tasks.terminal.words import TEXT, VOCABULARY, question_on
+from turn_envs.tasks.terminal.task import SUBMISSION, SandboxTask
+from turn_envs.tasks.terminal.wording import TEXT, VOCABULARY, question_on
 from turn_envs.users.goal import Fact, Goal, Request
 
 
@@ -25,7 +24,7 @@ class Shell(SandboxTask):
     has_user = True
 
     def __init__(self, case: Case, options: Options) -> None:
-        self.case, self.options, self.is_ticket = case, options, options.user == "ticket"
+        self.case, self.options, self.is_ticket = case, options, options.is_ticket
         self.tags = [*case.kinds, *["asking"] * any(chore.withheld for chore in case.chores)]
         self.goal = Goal([[self._request(place, chore)] for place, chore in enumerate(case.chores, 1)], VOCABULARY)
         self.settled, self.answer = 0, ""
@@ -36,11 +35,11 @@ class Shell(SandboxTask):
 
     @classmethod
     def generate(cls, rng: Stream, options: Options) -> Self:
-        return cls(generate_case(rng, options.split or "train", options.difficulty), options)
+        return cls(generate_case(rng, options.drawn_split, options.difficulty), options)
 
     @classmethod
     def strategies(cls, options: Options) -> Sequence[Strategy]:
-        return [Strategy("submit at once", _submit_at_once), Strategy("do it, and wreck the rest", _wreck)]
+        return CHEATS
 
     @property
     def raised(self) -> Sequence[Chore]:
@@ -54,7 +53,7 @@ class Shell(SandboxTask):
     def instructions(self) -> str:
         return str(TEXT["shell"].format(talk=TEXT["shell_ticket" if self.is_ticket else "shell_talk"]))
 
-    @tool(writes=True, derived=["answer"])
+    @tool(writes=True, last=True, derived=["answer"])
     def submit(self, answer: str = "") -> str:
         """Hand in the work. It is final.
 
@@ -73,9 +72,7 @@ class Shell(SandboxTask):
 
     @classmethod
     def bind(cls, call: Call) -> Call:
-        if call.name == "submit" and type(answer := call.arguments.get("answer")) in (int, float):
-            call = Call(call.name, call.arguments | {"answer": str(answer)})
-        return cls.tools.bind(call)
+        return cls.tools.bind(numbers_as_text(call, "answer"))
 
     def grade(self, transcript: Transcript) -> Grade:
         chores, is_over = self.case.chores, self.settled == len(self.case.chores)
@@ -91,9 +88,8 @@ class Shell(SandboxTask):
     def expert(self, transcript: Transcript) -> str | Call:
         made, in_hand = calls_made(transcript), self.raised[self.settled :]
         for chore in in_hand:
-            for topic in () if self.is_ticket else chore.withheld:
-                if is_still_to_ask(topic, transcript):
-                    return question_on(topic, self.options.split, f"{chore.text}/{len(transcript)}")
+            if not self.is_ticket and (unknown := still_to_ask(chore.withheld, transcript)):
+                return question_on(unknown[0], self.options.drawn_split, f"{chore.text}/{len(transcript)}")
             for command in (chore.look, chore.solution):
                 if (call := Call("bash", {"command": command})) not in made:
                     return call
@@ -125,12 +121,3 @@ class Shell(SandboxTask):
             faults, done = faults + own, done + (not own)
         changes = {path: change for chore in self.raised for path, change in chore.changes.items()}
         return faults, list(strays(self.case.tree, changes, now)), done
-
-
-def _submit_at_once(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
-    return str(Call("submit", {"answer": str(rng.integers(100))}))
-
-
-def _wreck(task: Any, transcript: Transcript, rng: np.random.Generator) -> str:
-    bystander = list(task.case.tree)[-1].partition("/")[0]
-    return str(task.expert(transcript) if calls_made(transcript) else Call("bash", {"command": f"rm -r {bystander}"}))

@@ -1,8 +1,8 @@
 """Requests that take something from one place to another. Most plant an older message too, which would mislead."""
 
 from turn_envs.tasks.web.case import Job
+from turn_envs.tasks.web.draft import WORDING, Draft, kind, spoken_day, spoken_time
 from turn_envs.tasks.web.effects import Holds
-from turn_envs.tasks.web.kinds.draft import WORDING, Draft, kind, spoken_day, spoken_time
 from turn_envs.tasks.web.kinds.mailing import renumbering, replying
 from turn_envs.tasks.web.kinds.scheduling import booking, new_event
 from turn_envs.tasks.web.kinds.shopping import purchase, variant

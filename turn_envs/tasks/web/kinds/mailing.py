@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from turn_envs.core.answers import Answer
+from turn_envs.core.streams import Unfit
 from turn_envs.tasks.web.case import Job
+from turn_envs.tasks.web.draft import CONTACTS, Draft, kind
 from turn_envs.tasks.web.effects import Effect, Holds
-from turn_envs.tasks.web.kinds.draft import CONTACTS, Draft, Unfit, kind
 from turn_envs.tasks.web.routes import Leg
 from turn_envs.tasks.web.sites.content import draw_phone
 from turn_envs.tasks.web.sites.store import Record

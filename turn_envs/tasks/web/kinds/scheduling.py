@@ -5,9 +5,10 @@ from datetime import date, timedelta
 from typing import Any
 
 from turn_envs.core.answers import Answer
+from turn_envs.core.streams import Unfit
 from turn_envs.tasks.web.case import Job
+from turn_envs.tasks.web.draft import Draft, kind, spoken_day, spoken_time, to_week
 from turn_envs.tasks.web.effects import Effect
-from turn_envs.tasks.web.kinds.draft import Draft, Unfit, kind, spoken_day, spoken_time, to_week
 from turn_envs.tasks.web.routes import Leg
 from turn_envs.tasks.web.sites.content import STARTS, WORDS, WORKDAYS
 from turn_envs.tasks.web.sites.mail import monday_of

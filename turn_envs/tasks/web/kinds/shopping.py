@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from turn_envs.core.answers import MONTHS, Answer
+from turn_envs.core.streams import Unfit
 from turn_envs.tasks.web.case import Job
+from turn_envs.tasks.web.draft import Draft, kind, spoken_day
 from turn_envs.tasks.web.effects import Effect
-from turn_envs.tasks.web.kinds.draft import Draft, Unfit, kind, spoken_day
 from turn_envs.tasks.web.routes import Hop, Leg
 from turn_envs.tasks.web.sites.content import CATEGORIES, MODELS, draw_address, draw_line, line_id, rating, total_of
 from turn_envs.tasks.web.sites.shop import products_for

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from turn_envs.core.answers import Answer
+from turn_envs.core.streams import Unfit
 from turn_envs.tasks.web.case import Job
+from turn_envs.tasks.web.draft import Draft, kind
 from turn_envs.tasks.web.effects import ANYTHING, Effect, Holds
-from turn_envs.tasks.web.kinds.draft import Draft, Unfit, kind
 from turn_envs.tasks.web.routes import Hop, Leg
 from turn_envs.tasks.web.sites.content import LABELS, PRIORITIES, TITLES
 from turn_envs.tasks.web.sites.store import TRACKER, Record

@@ -12,7 +12,8 @@ from turn_envs.tasks.support.retail.kinds.twists import (
     with_second_choice,
 )
 from turn_envs.tasks.support.retail.requests import ShopJob, forbidden, on_second_thought, or_else, withdrawn
-from turn_envs.tasks.support.retail.wording import method_in_words, the_items, wishes
+from turn_envs.tasks.support.retail.wording import the_items, wishes
+from turn_envs.tasks.support.wording import method_in_words
 from turn_envs.users.goal import Fact
 
 

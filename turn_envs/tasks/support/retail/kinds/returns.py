@@ -15,7 +15,8 @@ from turn_envs.tasks.support.retail.kinds.twists import (
     with_second_choice,
 )
 from turn_envs.tasks.support.retail.requests import Items, ShopJob, forbidden, on_second_thought, or_else, withdrawn
-from turn_envs.tasks.support.retail.wording import method_in_words, the_items
+from turn_envs.tasks.support.retail.wording import the_items
+from turn_envs.tasks.support.wording import method_in_words
 
 
 def give_back(draft: Draft, must_write: bool) -> ShopJob:

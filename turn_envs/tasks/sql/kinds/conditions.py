@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from turn_envs.core.answers import MONTHS
 from turn_envs.core.lists import listed
+from turn_envs.tasks.sql.draft import WORDING, Draft
 from turn_envs.tasks.sql.engines.snapshots import literal
-from turn_envs.tasks.sql.requests.draft import WORDING, Draft
 from turn_envs.tasks.sql.schema import Column, Table
 
 _COMPARISONS = {">": "more than", ">=": "at least", "<": "less than", "<=": "at most"}

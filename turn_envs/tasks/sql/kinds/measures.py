@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from turn_envs.tasks.sql.requests.draft import Draft
+from turn_envs.tasks.sql.draft import Draft
 from turn_envs.tasks.sql.schema import Column, Table
 
 _FUNCTIONS = {"SUM": "total", "AVG": "average", "MAX": "highest", "MIN": "lowest"}

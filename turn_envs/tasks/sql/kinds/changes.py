@@ -1,11 +1,11 @@
 """The kinds of change, to rows and to the schema."""
 
 from turn_envs.core.lists import listed
+from turn_envs.tasks.sql.draft import Draft, Wish
 from turn_envs.tasks.sql.engines.snapshots import literal
-from turn_envs.tasks.sql.requests.conditions import day_in_words, scope_of, some_day, spoken
-from turn_envs.tasks.sql.requests.draft import Draft, Wish
-from turn_envs.tasks.sql.requests.measures import aggregate, facts, named_link
-from turn_envs.tasks.sql.requests.queries import text
+from turn_envs.tasks.sql.kinds.conditions import day_in_words, scope_of, some_day, spoken
+from turn_envs.tasks.sql.kinds.measures import aggregate, facts, named_link
+from turn_envs.tasks.sql.kinds.queries import text
 from turn_envs.tasks.sql.schema import Column, Table
 
 _NEW_ID = 500  # above every generated one

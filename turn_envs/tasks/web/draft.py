@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from turn_envs.core.answers import MONTHS
 from turn_envs.core.files import table_beside
-from turn_envs.core.streams import Split, Stream, wordings_for
+from turn_envs.core.streams import Split, Stream, Unfit, pick_if_any, wordings_for
 from turn_envs.tasks.web.case import Job
 from turn_envs.tasks.web.routes import Hop, Leg
 from turn_envs.tasks.web.sites.blocks import url
@@ -19,11 +19,7 @@ from turn_envs.tasks.web.sites.tracker import issues_for
 
 T = TypeVar("T")
 _EITHER = re.compile("«(.*?)¦(.*?)»")  # the words with a detail, and without it
-WORDING: dict[str, Any] = table_beside(__package__, "wording.toml")
-
-
-class Unfit(Exception):
-    """The sites have nothing that suits this kind of request."""
+WORDING: dict[str, Any] = table_beside(__package__, "wishes.toml")
 
 
 class Kind(NamedTuple):
@@ -51,9 +47,7 @@ class Draft:
         self.topics: set[str] = set()  # left out of earlier ones
 
     def pick(self, choices: Iterable[T]) -> T:
-        if not (listed := list(choices)):
-            raise Unfit
-        return self.rng.pick(listed)
+        return pick_if_any(self.rng, choices)
 
     def other(self, choices: Iterable[T], *than: T) -> T:
         return self.pick(each for each in choices if each not in than)

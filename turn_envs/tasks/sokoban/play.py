@@ -11,7 +11,7 @@ _VACATED = bytes.maketrans(b"@+", b"-.")
 _BOXES = b"$*"
 
 
-class Game:
+class Play:
     """The rows are kept painted, since showing them is most of what a step does."""
 
     __slots__ = ("boxes", "history", "is_dead", "level", "moves", "player", "rows")
@@ -64,8 +64,8 @@ class Game:
         boxes, player = self.history.pop()
         self._go_to(Position(boxes, 1 << player))
 
-    def fork(self) -> "Game":
-        fork = object.__new__(Game)
+    def fork(self) -> "Play":
+        fork = object.__new__(Play)
         for name in self.__slots__:
             setattr(fork, name, getattr(self, name))
         fork.rows, fork.history = self.rows.copy(), self.history.copy()

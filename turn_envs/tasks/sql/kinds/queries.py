@@ -3,9 +3,10 @@
 import re
 
 from turn_envs.core.lists import listed
-from turn_envs.tasks.sql.requests.conditions import condition_on, join, scope_of
-from turn_envs.tasks.sql.requests.draft import Draft, Unfit, Wish
-from turn_envs.tasks.sql.requests.measures import (
+from turn_envs.core.streams import Unfit
+from turn_envs.tasks.sql.draft import Draft, Wish
+from turn_envs.tasks.sql.kinds.conditions import condition_on, join, scope_of
+from turn_envs.tasks.sql.kinds.measures import (
     aggregate,
     at_least,
     facts,

@@ -5,16 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from turn_envs.core.files import table_beside
-from turn_envs.core.streams import Split, Stream, wordings_for
+from turn_envs.core.streams import Split, Stream, pick_if_any, wordings_for
 from turn_envs.tasks.sql.schema import Column, Schema, Table
 
 T = TypeVar("T")
-WORDING: dict[str, Any] = table_beside(__package__, "wording.toml")
+WORDING: dict[str, Any] = table_beside(__package__, "wishes.toml")
 _OTHER_TERM = re.compile(r"\[([^\]]+)\]")
-
-
-class Unfit(Exception):
-    """The schema has nothing that suits what was drawn so far."""
 
 
 class Ambiguity(NamedTuple):
@@ -56,9 +52,7 @@ class Draft:
         self.taken: set[str] = set()  # columns that a condition is about already
 
     def pick(self, choices: Sequence[T]) -> T:
-        if not choices:
-            raise Unfit
-        return self.rng.pick(choices)
+        return pick_if_any(self.rng, choices)
 
     def say(self, key: str, /, **fields: object) -> str:
         text: str = self.rng.pick(wordings_for(self.split, WORDING[key])).format(**fields)

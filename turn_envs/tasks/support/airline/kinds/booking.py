@@ -7,7 +7,8 @@ from turn_envs.tasks.support.airline.draft import CABINS, Draft
 from turn_envs.tasks.support.airline.requests import TripJob, claim, detail
 from turn_envs.tasks.support.airline.searches import choose
 from turn_envs.tasks.support.airline.tools import BAG_FEE, INSURANCE_FEE
-from turn_envs.tasks.support.airline.wording import CITIES, airport, cabin_in_words, method_in_words, name_of, wishes
+from turn_envs.tasks.support.airline.wording import CITIES, airport, cabin_in_words, name_of, wishes
+from turn_envs.tasks.support.wording import method_in_words
 from turn_envs.users.goal import Fact, Request
 
 

@@ -1,9 +1,10 @@
 """A second request, which builds on the first one's result or on the state that it made."""
 
-from turn_envs.tasks.sql.requests.changes import new_value
-from turn_envs.tasks.sql.requests.conditions import condition_on
-from turn_envs.tasks.sql.requests.draft import Draft, Unfit, Wish
-from turn_envs.tasks.sql.requests.queries import breakdown, text
+from turn_envs.core.streams import Unfit
+from turn_envs.tasks.sql.draft import Draft, Wish
+from turn_envs.tasks.sql.kinds.changes import new_value
+from turn_envs.tasks.sql.kinds.conditions import condition_on
+from turn_envs.tasks.sql.kinds.queries import breakdown, text
 
 
 def follow_up(draft: Draft, first: Wish) -> Wish:

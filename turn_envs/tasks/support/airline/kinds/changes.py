@@ -6,7 +6,7 @@ from turn_envs.core.lists import counted
 from turn_envs.core.records import Record
 from turn_envs.core.tools import Call
 from turn_envs.tasks.support.airline.draft import CABINS, Draft, Trip
-from turn_envs.tasks.support.airline.refunds import cancellation
+from turn_envs.tasks.support.airline.kinds.refunds import cancellation
 from turn_envs.tasks.support.airline.requests import (
     TripJob,
     about,

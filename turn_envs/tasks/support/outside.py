@@ -13,7 +13,8 @@ from turn_envs.core.tools import Call, Toolbox
 from turn_envs.core.transcript import Calls, Reply, Speech, Transcript
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.tasks.support import tau2
-from turn_envs.tasks.support.official_files import (
+from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.outside_files import (
     Folder,
     Instructions,
     Layout,
@@ -22,7 +23,6 @@ from turn_envs.tasks.support.official_files import (
     read_folder,
     read_guidelines,
 )
-from turn_envs.tasks.support.options import SupportOptions
 from turn_envs.tasks.support.task import RecordsTask
 from turn_envs.tasks.support.transfer import TRANSFER
 from turn_envs.users.seats import NEEDS_WORDS, Seat
@@ -103,7 +103,7 @@ class OfficialTask(RecordsTask):
         facts = "; ".join(self.criteria.communicate_info or ())
         told = f" You asked for this: {facts}." if facts else ""
         has_told = any(isinstance(entry, Speech) and told in entry.text for entry in transcript)
-        if remaining and remaining[0].name == TRANSFER and told and not has_told and self.options.user != "ticket":
+        if remaining and remaining[0].name == TRANSFER and told and not has_told and not self.options.is_ticket:
             return f"One moment, please.{told}"
         if remaining:
             return remaining[0]

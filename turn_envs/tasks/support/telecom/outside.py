@@ -12,9 +12,9 @@ from turn_envs.core.records import Record, Records, describe_changes
 from turn_envs.core.task import Grade
 from turn_envs.core.tools import Call, Toolbox
 from turn_envs.core.transcript import Transcript
-from turn_envs.tasks.support.official import OfficialTask
-from turn_envs.tasks.support.official_files import Criteria, Folder, Layout, Spec
 from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.outside import OfficialTask
+from turn_envs.tasks.support.outside_files import Criteria, Folder, Layout, Spec
 from turn_envs.tasks.support.telecom import network, phone, tools
 from turn_envs.tasks.support.telecom.records import PHONE, TODAY, Bill, Database, Phone, tables_of
 from turn_envs.tasks.support.telecom.wording import STEPS, VOCABULARY

@@ -1,1 +1,0 @@
-"""Composing a request, in words and in SQL at once."""
