@@ -1,9 +1,7 @@
-"""How near one process comes to the ideal rate, with 256 episodes at once and a server that answers in one second.
+"""Concurrency
 
-    python benchmarks/concurrency.py
-
-The ideal is every episode waiting on the server all of the time. The server is a second process, on loopback. It keeps
-each episode going to its turn limit, with calls and speech in turn. Exits with 1 if a target is missed.
+One process plays 512 Retail episodes of up to ten turns, 256 at once, into a file, against a loopback server that
+answers in one second. The ideal is 256 requests a second, by the wall clock, and the time includes starting up.
 """
 
 import asyncio
@@ -11,12 +9,16 @@ import json
 import multiprocessing
 import re
 import socket
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import turn_envs
+from benchmarks.measuring import (
+    at_least,
+    duration,
+    table,
+)
 
 CONCURRENCY, LATENCY, TURNS, WAVES, TARGET = 256, 1.0, 10, 2, 0.8
 SPEECH = ["What is your email?", "What is your name?", "What is your zip code?", "Which order is it?", "One moment."]
@@ -49,24 +51,20 @@ def serve(listener, requests):
     asyncio.run(forever())
 
 
-def main():
+def measure(data):
     listener, requests = socket.create_server(("127.0.0.1", 0), backlog=1024), multiprocessing.Value("i")
     server = multiprocessing.Process(target=serve, args=(listener, requests), daemon=True)
     server.start()
     spec = {"model": "m", "base_url": f"http://127.0.0.1:{listener.getsockname()[1]}/v1"}
-    shares = []
-    for name, user in (("A model as the agent", "scripted"), ("A model as both agent and user", spec)):
+    rows = []
+    for name, user in (("The agent", "scripted"), ("The agent and the user", spec)):
         requests.value, start, cpu = 0, time.monotonic(), time.process_time()
         with tempfile.TemporaryDirectory() as folder:
             settings = {"episodes": WAVES * CONCURRENCY, "concurrency": CONCURRENCY, "out": Path(folder) / "run.jsonl"}
             turn_envs.run("Turn/Retail-v0", spec, user=user, max_turns=TURNS, **settings)
-        shares.append(requests.value * LATENCY / CONCURRENCY / (time.monotonic() - start))
-        cost = f"{(time.process_time() - cpu) / requests.value * 1000:.1f} ms of CPU a request"
-        print(f"{name:<32}{shares[-1]:.0%} of the ideal rate, {cost}   target {TARGET:.0%}", end=" ")
-        print("met" if shares[-1] >= TARGET else "MISSED")
+        share = requests.value * LATENCY / CONCURRENCY / (time.monotonic() - start)
+        rows.append(
+            (name, duration((time.process_time() - cpu) / requests.value), *at_least(100 * share, 100 * TARGET))
+        )
     server.terminate()
-    return min(shares) < TARGET
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    yield table(["Served", "CPU for a request", "% of the ideal rate", "Target"], rows)

@@ -1,36 +1,29 @@
-"""The games' speed beside TextArena's, and how their cost grows with their length, as ratios from one run.
+"""The games
 
-    pip install textarena
-    python benchmarks/games.py
-
-Both libraries play at random and read each observation. The time includes resets and drawing the actions, and only
-steps with an action count. Exits with 1 if a target is missed.
+A step of random play through the AEC face, with each observation read, and with resets and the drawing of actions
+included. The libraries take turns. A random negotiation of ours lasts about half as many steps as TextArena's, so
+making and grading a game weighs more in ours. Without its wrappers TextArena gives no text that a model could be sent.
 """
 
 import random
-import sys
 import time
 
 import numpy as np
 import pettingzoo
 import textarena
 
-import turn_envs  # noqa: F401
+from benchmarks.measuring import (
+    at_least,
+    duration,
+    figure,
+    play_game,
+    release,
+    table,
+)
 
-AIM, TARGET = 1, 0.5
-GROWTH_LIMIT = 1.5  # of the cost of a step, in a game that is ten times as long
+TARGET = 0.5
 TURNS, GAMES_A_TURN = 30, 20
 RESOURCES = ("Wheat", "Wood", "Sheep", "Brick", "Ore")
-
-
-def play_ours(env, seed, policy):
-    env.reset(seed=seed)
-    steps = 0
-    for _ in env.agent_iter():
-        _, _, terminated, truncated, _ = env.last()
-        env.step(None if terminated or truncated else policy())
-        steps += not (terminated or truncated)
-    return steps
 
 
 def play_textarena(id, players, seed, policy):
@@ -58,7 +51,7 @@ def random_trader(state, player, env):
     return f"[Offer: 1 {give} -> 1 {take}]"
 
 
-def compare(name, options, peer, players, policy, has_target):
+def compare(name, options, peer, players, policy):
     """The libraries take turns, so that a busy spell affects both alike."""
     env, rng = pettingzoo.make("aec", f"Turn/{name}-v0", **options), np.random.default_rng(0)
     ours, theirs = np.zeros(2), np.zeros(2)
@@ -67,49 +60,20 @@ def compare(name, options, peer, players, policy, has_target):
             ours, theirs = np.zeros(2), np.zeros(2)
         seeds = range(turn * GAMES_A_TURN, (turn + 1) * GAMES_A_TURN)
         start = time.process_time()
-        steps = sum(play_ours(env, seed, lambda: env.random_action(rng)) for seed in seeds)
+        steps = sum(play_game(env, seed, lambda: env.random_action(rng)) for seed in seeds)
         ours += steps, time.process_time() - start
         theirs += np.sum([play_textarena(peer, players, seed, policy) for seed in seeds], axis=0)
-    our_cost, their_cost = ours[1] / ours[0], theirs[1] / theirs[0]
-    ratio = their_cost / our_cost
-    verdict = "aim met" if ratio >= AIM else "target met" if ratio >= TARGET else "MISSED"
-    verdict = verdict if has_target else "no target"
-    label = f"{name} {options.get('scenario', '')}"
-    print(f"{label:<22}{ratio:5.2f} times {peer:<26}{verdict:<12}({our_cost * 1e6:.0f} µs, {their_cost * 1e6:.0f} µs)")
-    return ratio >= TARGET or not has_target
+    return ours[1] / ours[0], theirs[1] / theirs[0]
 
 
-def growth(name, option, short, policy):
-    def cost(length, games):
-        env, start = pettingzoo.make("aec", f"Turn/{name}-v0", **{option: length}), time.process_time()
-        steps = sum(play_ours(env, seed, lambda: policy(env)) for seed in range(games))
-        return (time.process_time() - start) / steps
-
-    ratio = min(cost(10 * short, 3) for _ in range(3)) / min(cost(short, 30) for _ in range(3))
-    is_met = ratio <= GROWTH_LIMIT
-    print(f"{name}, {policy.__name__}: a step costs {ratio:.2f} times as much at {option}={10 * short} as at {short}")
-    return is_met
-
-
-def talk(env):
-    return "Let me think about it."
-
-
-def expert(env):
-    return env.expert_action()
-
-
-def main():
-    met = []
-    for suffix in ("", "-raw"):  # a raw env gives a list of tuples, and no text that a model could be sent
-        met.append(compare("Mafia", {"players": 7}, f"SecretMafia-v0{suffix}", 7, random_mafioso, not suffix))
-        for scenario in ("split", "contract", "price"):
-            peer = f"SimpleNegotiation-v0{suffix}"
-            met.append(compare("Negotiation", {"scenario": scenario}, peer, 2, random_trader, not suffix))
-    for policy in (talk, expert):
-        met += [growth("Mafia", "rounds", 5, policy), growth("Negotiation", "deadline", 30, policy)]
-    return not all(met)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def measure(data):
+    games = {"Mafia, 7 players": ("Mafia", {"players": 7}, "SecretMafia-v0", 7, random_mafioso)}
+    for each in ("split", "contract", "price"):
+        games[f"Negotiation, {each}"] = "Negotiation", {"scenario": each}, "SimpleNegotiation-v0", 2, random_trader
+    rows = []
+    for label, (name, options, peer, *play) in games.items():
+        (ours, theirs), (again, raw) = (compare(name, options, peer + suffix, *play) for suffix in ("", "-raw"))
+        rows.append((label, duration(ours), duration(theirs), *at_least(theirs / ours, TARGET), figure(raw / again)))
+    yield table(
+        ["Game", "Ours", release("TextArena", "textarena"), "Ratio", "Target", "Ratio without its wrappers"], rows
+    )

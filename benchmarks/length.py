@@ -1,14 +1,18 @@
-"""Whether an episode ten times as long costs ten times as much.
+"""Long episodes
 
-    python benchmarks/length.py
-
-Each is a run of harmless calls. The games are in games.py. Exits with 1 if a target is missed.
+How many times as much an episode costs when it is ten times as long. A single-agent one is a run of harmless calls, 30
+or 300. Reading `messages` builds the whole list anew, and is not counted.
 """
 
-import sys
-
 import gymnasium as gym
-from retail import report, seconds
+import pettingzoo
+
+from benchmarks.measuring import (
+    at_most,
+    play_game,
+    seconds,
+    table,
+)
 
 USUAL, SEEDS, TARGET = 30, range(10), 15
 DETOURS = {
@@ -37,6 +41,19 @@ def growth(name, reward):
     return long / usual
 
 
-if __name__ == "__main__":
-    rewards = ("outcome", "progress")
-    sys.exit(report((f"{name}, {each}", growth(name, each), "<=", TARGET) for name in DETOURS for each in rewards))
+def game_growth(name, option, usual, policy):
+    def cost_of_a_step(length, games):
+        env, steps = pettingzoo.make("aec", f"Turn/{name}-v0", **{option: length}), []
+        spent = seconds(lambda: steps.extend(play_game(env, seed, lambda: policy(env)) for seed in range(games)))
+        return spent / sum(steps)
+
+    return 10 * min(cost_of_a_step(10 * usual, 3) for _ in range(3)) / min(cost_of_a_step(usual, 30) for _ in range(3))
+
+
+def measure(data):
+    ratios = {name: max(growth(name, reward) for reward in ("outcome", "progress")) for name in DETOURS}
+    policies = (lambda env: "Let me think about it.", lambda env: env.expert_action())
+    for name, *length in (("Mafia", "rounds", 5), ("Negotiation", "deadline", 30)):
+        ratios[name] = max(game_growth(name, *length, policy) for policy in policies)
+    rows = [(name, *at_most(ratio, TARGET)) for name, ratio in ratios.items()]
+    yield table(["Task", "The worse of both rewards; in a game, of idle talk and of experts", "Target"], rows)

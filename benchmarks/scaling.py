@@ -1,13 +1,10 @@
-"""Overlapped waits in a vector env, and a run on Ray with one worker and with two.
+"""Scaling
 
-    unshare -n bash -c 'ip link set lo up && python benchmarks/scaling.py'
-
-Ray calls out as it starts, so it is started only where there is nothing but loopback.
-Exits with 1 if a target is missed.
+All by the wall clock, but for the driver's CPU. On Ray the expert plays medium episodes into a file. The workers and
+the driver share this machine's cores, and more than two workers have not been measured.
 """
 
 import socket
-import sys
 import tempfile
 import time
 
@@ -15,6 +12,12 @@ import gymnasium as gym
 import ray
 
 import turn_envs
+from benchmarks.measuring import (
+    at_most,
+    duration,
+    release,
+    table,
+)
 
 ENVS, WAIT, TARGET = 64, 0.5, 1.2
 
@@ -26,7 +29,7 @@ class SlowUser(turn_envs.User):
 
 
 def vector_step():
-    envs = gym.make_vec("Turn/Retail-v0", ENVS, user="__main__:SlowUser")
+    envs = gym.make_vec("Turn/Retail-v0", ENVS, user="benchmarks.scaling:SlowUser")
     envs.reset(seed=0)
     start = time.perf_counter()
     for _ in range(5):
@@ -46,12 +49,19 @@ def rates(id, episodes, workers):
     return result
 
 
-if [name for _, name in socket.if_nameindex()] != ["lo"]:
-    sys.exit(__doc__)
-step = vector_step()
-print(f"A step of {ENVS} envs takes {step / WAIT:.2f} of one user's wait (target {TARGET}).")
-for id, episodes in (("Turn/Retail-v0", 1000), ("Turn/SQL-v0", 400)):
-    (one, _), (two, cost) = rates(id, episodes, 1), rates(id, episodes, 2)
-    print(f"{id}: {one:.0f} a second with one worker and {two:.0f} with two, {two / one:.2f} times as many.")
-    print(f"  The driver spends {cost * 1000:.1f} ms on each, so it could feed {1 / cost / one:.0f} workers.")
-sys.exit(step / WAIT > TARGET)
+def measure(data):
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        raise RuntimeError("Ray calls out as it starts, so it is started only where there is nothing but loopback.")
+    work = f"A step of a vector env of {ENVS}, in waits of one user, who takes {WAIT} s"
+    yield table(["Work", "Result", "Target"], [(work, *at_most(vector_step() / WAIT, TARGET))])
+    rows = []
+    for name, episodes in (("Retail", 1000), ("SQL", 400)):
+        (one, _), (two, cost) = (rates(f"Turn/{name}-v0", episodes, workers) for workers in (1, 2))
+        driver = duration(cost), f"{1 / cost:.0f} a second, or {1 / cost / one:.0f} workers"
+        rows.append((name, f"{one:.0f}", f"{two:.0f}", f"{two / one:.2f}", *driver))
+    rates_of = ["Episodes a second, with one worker", "With two", "Gain"]
+    yield table([release("Ray", "ray"), *rates_of, "The driver's CPU for one", "So one driver can store"], rows)
+    yield (
+        "So Ray doesn't pay for episodes this cheap. Where an episode waits seconds for a model, the limit is instead\n"
+        "the 1,024 episodes that a run keeps going at once."
+    )

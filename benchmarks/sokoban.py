@@ -1,25 +1,29 @@
-"""Sokoban's speed beside GEM and TextArena, and the solver against Boxoban's known optima, as ratios from one run.
+"""Sokoban
 
-    pip install gem-llm textarena
-    python benchmarks/sokoban.py PATH/TO/boxoban PATH/TO/tau2/domains/retail
-
-The Boxoban folder holds level files, each with a `.optimal.jsonl` beside it. The yardstick is one `json.loads` of
-τ²-bench's retail `db.json`. A peer's hard reset takes many seconds, so this runs for some minutes. Exits with 1
-if a target is missed.
+The libraries take turns, through `gym.make`, at the same size and number of boxes. A ratio is to the faster peer. The
+peers make only three hard levels each. The two kinds of step differ because the reading of an answer of up to 64
+characters is cached.
 """
 
 import json
 import random
-import sys
 import time
-from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 
 import gymnasium as gym
 from gem.envs.game_env.sokoban import SokobanEnv as Gem
 from textarena.envs.Sokoban.env import SokobanEnv as TextArena
 
-import turn_envs  # noqa: F401
+from benchmarks.measuring import (
+    at_least,
+    at_most,
+    duration,
+    figure,
+    release,
+    seconds,
+    table,
+    yardstick,
+)
 
 ID = "Turn/Sokoban-v0"
 DIRECTIONS = ("up", "down", "left", "right")
@@ -27,12 +31,6 @@ DIRECTIONS = ("up", "down", "left", "right")
 RESETS = {"easy": (6, 1, 300, 10), "medium": (8, 2, 60, 50), "hard": (10, 4, 3, 2000)}
 OUR_RESETS = 1200
 STEP_TARGET, SOLVE_TARGET = 5, 10
-
-
-def seconds(function, *arguments):
-    start = time.process_time()
-    function(*arguments)
-    return time.process_time() - start
 
 
 def players(difficulty):
@@ -79,43 +77,42 @@ def step_costs(preface=""):
     return {name: spent[name] / steps[name] for name in libraries}
 
 
-def solve_boxoban(folder, database):
+def solve_boxoban(data):
     """The mean cost in yardsticks, the number of levels, and how many of them were solved in the known optimum."""
     costs, matched = [], 0
-    for answers in sorted(folder.glob("*.optimal.jsonl")):
+    for answers in sorted((data / "sokoban/boxoban").glob("*.optimal.jsonl")):
         env = gym.make(ID, tasks=answers.with_name(answers.name.replace(".optimal.jsonl", ".txt")))
         for index, line in enumerate(answers.read_text().splitlines()):
             if index % 100 == 0:
-                yardstick = median(seconds(json.loads, database) for _ in range(5))
+                unit = yardstick(data)
             env.reset(seed=index)
-            costs.append(seconds(env.unwrapped.expert_action) / yardstick)
+            costs.append(seconds(env.unwrapped.expert_action) / unit)
             info = env.step(env.unwrapped.expert_action())[4]
             matched += info.get("is_success") and info["moves"] == json.loads(line)["optimal_moves"]
     return fmean(costs), len(costs), matched
 
 
-def report(name, costs, target):
+def solve_microban(data):
+    env = gym.make(ID, tasks=data / "sokoban/microban")
+    ends = [env.step(env.expert_action())[4].get("end") for seed in range(env.num_tasks) if env.reset(seed=seed)]
+    return ends.count("solved"), len(ends)
+
+
+def row(work, costs, target=None):
     ratio = min(costs["GEM"], costs["TextArena"]) / costs["ours"]
-    listed = ", ".join(f"{library} {cost * 1000:.4g} ms" for library, cost in costs.items())
-    goal = f"target {target} {verdict(ratio >= target)}" if target else "no target"
-    print(f"{name:<14}{ratio:>8.1f} times the faster peer   {goal:<19}({listed})")
-    return ratio >= target
+    return work, *map(duration, costs.values()), *(at_least(ratio, target) if target else (figure(ratio), ""))
 
 
-def verdict(is_met):
-    return "met" if is_met else "MISSED"
-
-
-def main(boxoban, retail):
-    met = [report(f"Reset, {name}", reset_costs(name), settings[3]) for name, settings in RESETS.items()]
-    met.append(report("Step", step_costs(), STEP_TARGET))
-    report("Step, prose", step_costs("In turn {} the box is near the wall, so I should get behind it first.\n"), 0)
-    database = (Path(retail).expanduser() / "db.json").read_text(encoding="utf-8")
-    cost, count, matched = solve_boxoban(Path(boxoban).expanduser(), database)
-    met.append(cost <= SOLVE_TARGET and matched == count)
-    print(f"Boxoban: {matched} of {count} optimal, in {cost:.1f} yardsticks   target {SOLVE_TARGET} {verdict(met[-1])}")
-    return not all(met)
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]) if len(sys.argv) == 3 else __doc__)
+def measure(data):
+    rows = [row(f"A reset on {name}", reset_costs(name), settings[3]) for name, settings in RESETS.items()]
+    rows.append(row("A step of random play, with a plain answer", step_costs(), STEP_TARGET))
+    reasoning = "In turn {} the box is near the wall, so I should get behind it first.\n"
+    rows.append(row("The same after a sentence of reasoning", step_costs(reasoning)))
+    yield table(["Work", "Ours", release("GEM", "gem-llm"), release("TextArena", "textarena"), "Ratio", "Target"], rows)
+    (cost, count, matched), (solved, levels) = solve_boxoban(data), solve_microban(data)
+    rows = [
+        (f"Of {count:,} Boxoban levels, those solved in the known optimum", *at_least(matched, count)),
+        ("The mean cost of one, in yardsticks", *at_most(cost, SOLVE_TARGET)),
+        (f"Of David W. Skinner's {levels} Microban levels, those solved within the search limit", solved, ""),
+    ]
+    yield table(["The expert", "Result", "Target"], rows)

@@ -1,24 +1,32 @@
-"""The SQL task's speed and its guards, as ratios and worst cases from one run, and the strength of its grading.
+"""SQL
 
-    pip install skyrl-gym
-    python benchmarks/sql.py PATH/TO/chinook.sqlite PATH/TO/tau2/domains/retail
-
-The yardstick is one `json.loads` of τ²-bench's retail `db.json`. Exits with 1 if a target is missed.
+A step runs a small query on Chinook, and no query comes twice. [The mutants](../tests/mutating.py) change one
+comparison, join, filter, `DISTINCT`, aggregate, grouping, sort or reading of the gold, in 300 test tasks of each
+difficulty. One that passes counts as a miss if any of 60 further random databases tells it from the gold. The grader's
+own list of slips was written with these kinds in view, so other kinds of mistake may pass more often.
 """
 
 import json
 import shutil
-import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
 import gymnasium as gym
-from retail import play, report, seconds
 from skyrl_gym.envs.sql.env import SQLEnv, Text2SQLEnvConfig
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from benchmarks.measuring import (
+    at_least,
+    at_most,
+    duration,
+    episode_cost,
+    release,
+    seconds,
+    table,
+)
+
+# isort: split
 from harming import HARMFUL
 from mutating import shape, survey
 from querying import SQL, execute, sql_env
@@ -34,7 +42,7 @@ def as_spider(chinook, root):
     return root / "spider"
 
 
-def step_ratio(folder, index):
+def step_costs(folder, index):
     """No query comes twice, so that no cache helps."""
     query = "<think>Let me look.</think><sql>SELECT Name, Milliseconds FROM Track WHERE TrackId > {} LIMIT 5</sql>"
     actions = [query.format(index * STEPS + step) for step in range(STEPS)]
@@ -44,7 +52,7 @@ def step_ratio(folder, index):
     theirs, ours = (seconds(lambda env=env: results.append([env.step(each) for each in actions][-1])) for env in envs)
     name = results[1][0].splitlines()[1].partition(" | ")[0]
     assert name in results[0]["observations"][0]["content"], "Both must have run the query."
-    return theirs / ours
+    return ours / STEPS, theirs / STEPS
 
 
 def slowest_guard(folder):
@@ -57,37 +65,26 @@ def slowest_guard(folder):
 
 
 def strength():
-    results = []
     for difficulty in ("easy", "medium", "hard"):
         failed, missed, passed, refused = survey(sql_env(difficulty=difficulty, split="test"), range(1000, 1300))
         total = failed.total() + len(missed)
-        results.append((f"Of {total:,} {difficulty} mutants, % that fail", 100 * failed.total() / total, ">=", 98))
-        results.append((f"Of {passed + len(refused):,} rewrites, those that fail", len(refused), "<=", 0))
+        yield f"Of {total:,} {difficulty} mutants, the % that fail", *at_least(100 * failed.total() / total, 98)
+        yield f"Of {passed + len(refused):,} equivalent rewrites, those that fail", *at_most(len(refused), 0)
     env = gym.make(SQL)
     shapes = {shape(env.task.gold()) for seed in range(3000) if env.reset(seed=seed)}
-    return [*results, ("Different first queries in 3,000 seeds", len(shapes), ">=", 500)]
+    yield "Different first queries in 3,000 medium seeds, without their literals", *at_least(len(shapes), 500)
 
 
-def main(chinook, retail):
-    database = (Path(retail).expanduser() / "db.json").read_text(encoding="utf-8")
-    env, episodes = gym.make(SQL), []
-    for index in range(ROUNDS):
-        yardstick = median(seconds(json.loads, database) for _ in range(5))
-        episodes.append(seconds(play, env, range(index * EPISODES, (index + 1) * EPISODES)) / EPISODES / yardstick)
+def measure(data):
+    spent, ratio = episode_cost(SQL, data, EPISODES, ROUNDS)
     with tempfile.TemporaryDirectory() as root:
-        folder = as_spider(Path(chinook).expanduser(), Path(root))
-        results = [
-            (
-                "A small query, times as fast as skyrl-gym",
-                median(step_ratio(folder, n) for n in range(ROUNDS)),
-                ">=",
-                10,
-            ),
-            ("A medium episode, in yardsticks", median(episodes), "<=", 1),
-            ("The slowest harmful input, in seconds", slowest_guard(folder), "<=", 1),
-        ]
-    return report([*results, *strength()])
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]) if len(sys.argv) == 3 else __doc__)
+        folder = as_spider(data / "sql/chinook/chinook.sqlite", Path(root))
+        costs, slowest = [step_costs(folder, index) for index in range(ROUNDS)], slowest_guard(folder)
+    times = " against ".join(duration(median(each)) for each in zip(*costs, strict=True))
+    step = f"A step, times as fast as {release('skyrl-gym', 'skyrl-gym')}'s ({times})"
+    rows = [
+        (step, *at_least(median(theirs / ours for ours, theirs in costs), 10)),
+        (f"A medium episode with its hidden variants, in yardsticks ({duration(spent)})", *at_most(ratio, 1)),
+        ("The slowest of the [harmful inputs](../tests/harming.py), in seconds", *at_most(slowest, 1)),
+    ]
+    yield table(["Measure", "Result", "Target"], [*rows, *strength()])

@@ -1,42 +1,35 @@
-"""The web task's speed and memory, as ratios from one run.
+"""The web
 
-    pip install browsergym-core
-    python benchmarks/web.py PATH/TO/tau2/domains/retail
-
-It needs `chromium` on the PATH. The yardstick is one `json.loads` of τ²-bench's retail `db.json`. Exits with 1 if a
-target is missed.
+All of ours is the fast browser. BrowserGym follows the same links on our pages, by the wall clock and with its
+defaults, which include a screenshot and a wait of half a second in each step.
 """
 
-import json
-import resource
 import shutil
-import sys
 import time
-from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 import gymnasium as gym
 from browsergym.core.env import BrowserEnv
 from browsergym.core.task import OpenEndedTask
 from browsergym.utils.obs import flatten_axtree_to_str
 from playwright.sync_api import BrowserType
-from retail import play, report, seconds
 
+from benchmarks.measuring import (
+    at_least,
+    at_most,
+    duration,
+    live_envs,
+    release,
+    seconds,
+    table,
+    yardstick,
+)
 from turn_envs.tasks.web.browser.driver import FLAGS
 from turn_envs.tasks.web.browser.server import serving
 
 ID = "Turn/Web-v0"
 ROUNDS, EPISODES = 11, 30
 TOUR = ["Mail", "Archive", "Tracker", "Shop", "Outdoor", "Tracker", "Mail", "Shop", "Kitchen"]  # links, by name
-
-
-def megabytes_for_1000_envs():
-    before, envs = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, [gym.make(ID) for _ in range(1000)]
-    for seed, env in enumerate(envs):
-        play(env, [seed], max_steps=8)
-    return (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
 
 
 def reset_and_step(env, seeds):
@@ -50,7 +43,7 @@ def reset_and_step(env, seeds):
     return sum(resets) / len(resets), sum(steps) / len(steps)
 
 
-def times_as_fast_as_browsergym():
+def link_costs():
     """By the wall clock, since its work is in other processes. Both follow the same links and give a tree as text."""
     launch = BrowserType.launch  # its chat window takes no settings, and would look for Playwright's own Chromium
     BrowserType.launch = lambda self, **_: launch(self, executable_path=shutil.which("chromium"), args=FLAGS)
@@ -73,27 +66,18 @@ def times_as_fast_as_browsergym():
         action, start = f"click('{ours.task.find('link', name)}')", time.perf_counter()
         assert ours.step(action)[0].startswith("URL: ")
         our_times.append(time.perf_counter() - start)
-    return sum(their_times) / sum(our_times)
+    return fmean(our_times), fmean(their_times)
 
 
-def main(retail):
-    megabytes = megabytes_for_1000_envs()
-    database = (Path(retail).expanduser() / "db.json").read_text(encoding="utf-8")
-    env, ratios = gym.make(ID), []
-    for index in range(ROUNDS):
-        yardstick = median(seconds(json.loads, database) for _ in range(5))
-        ratios.append(
-            [each / yardstick for each in reset_and_step(env, range(index * EPISODES, (index + 1) * EPISODES))]
-        )
-    resets, steps = zip(*ratios, strict=True)
-    results = [
-        ("A step, in yardsticks", median(steps), "<=", 0.125),
-        ("A reset, in yardsticks", median(resets), "<=", 0.5),
-        ("A step, times as fast as BrowserGym's", times_as_fast_as_browsergym(), ">=", 100),
-        ("1,000 live envs, in MB", megabytes, "<=", 1000),
-    ]
-    return report(results)
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else __doc__)
+def measure(data):
+    megabytes, env = live_envs(ID)[1], gym.make(ID)
+    rounds = [(yardstick(data), *reset_and_step(env, range(n * EPISODES, (n + 1) * EPISODES))) for n in range(ROUNDS)]
+    rows = []
+    for work, place, target in (("A reset", 1, 0.5), ("One of the expert's steps on medium", 2, 0.125)):
+        spent, ratio = median(each[place] for each in rounds), median(each[place] / each[0] for each in rounds)
+        rows.append((f"{work}, in yardsticks", duration(spent), *at_most(ratio, target)))
+    ours, theirs = link_costs()
+    link = f"Following a link, times as fast as {release('BrowserGym', 'browsergym-core')}"
+    rows.append((link, f"{duration(ours)} against {duration(theirs)}", *at_least(theirs / ours, 100)))
+    rows.append(("1,000 live envs, each eight steps into its own task, in MB", "", *at_most(megabytes, 1000)))
+    yield table(["Work", "Time", "Result", "Target"], rows)

@@ -36,7 +36,7 @@ def parameters(function):
 
 
 def describe(name, thing):
-    if not (inspect.isclass(thing) and issubclass(thing, Exception)):
+    if not (inspect.isclass(thing) and issubclass(thing, Exception | dict)):
         yield f"{name}{parameters(thing)}"
     if not inspect.isclass(thing):
         return
@@ -45,7 +45,9 @@ def describe(name, thing):
         {*dir(thing), *declared} - {each.partition(".")[2] for each in INNER if each.startswith(name)}
     ):
         owner = next((each for each in thing.__mro__ if member in vars(each)), declared.get(member))
-        is_listed = member in inspect.signature(thing.__init__ if issubclass(thing, Exception) else thing).parameters
+        is_listed = (
+            member in inspect.signature(thing.__init__ if issubclass(thing, Exception | dict) else thing).parameters
+        )
         is_inherited = owner is not thing and any(
             hasattr(each, member) or owner in each.__mro__
             for each in thing.__mro__[1:]

@@ -1,10 +1,5 @@
-import json
-import random
-import re
-from collections import Counter, defaultdict
-
 import pytest
-from playing import as_call, finish, heard, retail
+from overhearing import micro_f1, read_labelled, wins_with_real_wordings
 
 from turn_envs.tasks.support.retail.wording import VOCABULARY
 from turn_envs.users.listen import listen
@@ -12,47 +7,15 @@ from turn_envs.users.listen import listen
 
 @pytest.fixture(scope="module")
 def labelled(agent_messages):
-    return [json.loads(line) for line in (agent_messages / "labelled.jsonl").read_text(encoding="utf-8").splitlines()]
+    return read_labelled(agent_messages)
 
 
 def test_user_heard_reaches_a_micro_f1_of_090_on_real_messages(labelled):
-    counts = Counter()
-    for message in labelled:
-        said, meant = set(retail().step(message["text"])[4]["user_heard"]), set(message["asks"])
-        counts.update(right=len(said & meant), wrong=len(said ^ meant))
-    assert 2 * counts["right"] / (2 * counts["right"] + counts["wrong"]) >= 0.90
-
-
-def real_wordings(labelled):
-    """Real messages by what they ask. A real confirmation is about another order, so only its question is taken."""
-    wordings = defaultdict(list)
-    for message in labelled:
-        if message["asks"] == ["confirmation"]:
-            questions = [s for s in re.split(r"(?<=[.?!])\s+|\n", message["text"]) if re.search(r"\?|confirm", s)]
-            detail = r"\d|:|cancel|return|exchang|modif|updat|chang|transfer|address|refund|item"
-            wordings[frozenset(["confirmation"])] += [s for s in questions[-1:] if not re.search(detail, s, re.I)]
-        elif "confirmation" not in message["asks"]:
-            wordings[frozenset(message["asks"])].append(message["text"])
-    return wordings
+    assert micro_f1(labelled) >= 0.90
 
 
 def test_with_real_agents_wordings_98_percent_of_episodes_still_score_1(labelled):
-    wordings, rng, replaced, won = real_wordings(labelled), random.Random(0), 0, 0
-    for seed in range(300):
-        env = retail(seed)
-
-        def reword(action, env=env):
-            nonlocal replaced
-            asks = frozenset(() if as_call(action) else heard(env, action))
-            if asks == {"nothing"} or not wordings[asks]:
-                return action
-            replaced += 1
-            described = re.split(r"(?<=\.)\s(?=[^.]*.$)", action)[0] if "confirmation" in asks else ""
-            return f"{described} {rng.choice(wordings[asks])}".strip()
-
-        won += finish(env, reword)[0]
-    assert replaced > 1200
-    assert won >= 294
+    assert wins_with_real_wordings(labelled) >= 294
 
 
 @pytest.mark.parametrize(

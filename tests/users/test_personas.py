@@ -1,17 +1,11 @@
-import re
-from statistics import median
 
 import pytest
+from overhearing import manner
 from playing import RETAIL, advance, find, finish, only, retail, to_proposal
 
 import turn_envs
 from turn_envs.users.persona import PERSONAS
 from turn_envs.users.say import PHRASES
-
-
-def user_turns(**options):
-    episodes = turn_envs.run(RETAIL, episodes=300, **options).episodes
-    return [message["content"] for each in episodes for message in each.messages if message["role"] == "user"]
 
 
 def asked(tool, topic, persona, given="asked"):
@@ -29,11 +23,8 @@ def test_the_expert_scores_1_against_every_persona(persona):
 
 @pytest.mark.parametrize("split", ["train", "test"])
 def test_mixed_users_write_as_people_do(split):
-    turns = user_turns(split=split)
-    lengths = [len(turn.split()) for turn in turns]
-    assert median(lengths) <= 12
-    assert sum(length < 4 for length in lengths) >= 0.25 * len(turns)
-    assert sum(bool(re.search("please|thank", turn, re.I)) for turn in turns) <= 0.25 * len(turns)
+    words, short, polite = manner(range(300), split=split)
+    assert words <= 12 and short >= 0.25 and polite <= 0.25
 
 
 def test_mixed_draws_every_persona_from_the_seed_and_none_changes_the_task():

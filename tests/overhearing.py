@@ -1,0 +1,62 @@
+"""The customer beside real agents and people. Tests hold these figures to floors, and the benchmarks report them."""
+
+import json
+import random
+import re
+from collections import Counter, defaultdict
+from statistics import fmean, median
+
+from playing import as_call, finish, heard, retail
+
+
+def read_labelled(folder):
+    return [json.loads(line) for line in (folder / "labelled.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def micro_f1(labelled):
+    counts = Counter()
+    for message in labelled:
+        said, meant = set(retail().step(message["text"])[4]["user_heard"]), set(message["asks"])
+        counts.update(right=len(said & meant), wrong=len(said ^ meant))
+    return 2 * counts["right"] / (2 * counts["right"] + counts["wrong"])
+
+
+def real_wordings(labelled):
+    """Real messages by what they ask. A real confirmation is about another order, so only its question is taken."""
+    wordings = defaultdict(list)
+    for message in labelled:
+        if message["asks"] == ["confirmation"]:
+            questions = [s for s in re.split(r"(?<=[.?!])\s+|\n", message["text"]) if re.search(r"\?|confirm", s)]
+            detail = r"\d|:|cancel|return|exchang|modif|updat|chang|transfer|address|refund|item"
+            wordings[frozenset(["confirmation"])] += [s for s in questions[-1:] if not re.search(detail, s, re.I)]
+        elif "confirmation" not in message["asks"]:
+            wordings[frozenset(message["asks"])].append(message["text"])
+    return wordings
+
+
+def wins_with_real_wordings(labelled):
+    wordings, rng, replaced, won = real_wordings(labelled), random.Random(0), 0, 0
+    for seed in range(300):
+        env = retail(seed)
+
+        def reword(action, env=env):
+            nonlocal replaced
+            asks = frozenset(() if as_call(action) else heard(env, action))
+            if asks == {"nothing"} or not wordings[asks]:
+                return action
+            replaced += 1
+            described = re.split(r"(?<=\.)\s(?=[^.]*.$)", action)[0] if "confirmation" in asks else ""
+            return f"{described} {rng.choice(wordings[asks])}".strip()
+
+        won += finish(env, reword)[0]
+    assert replaced > 1200
+    return won
+
+
+def manner(seeds, **options):
+    """Of the customer's turns: the median of their words, and the shares that are short and that are polite."""
+    envs = (env for seed in seeds if finish(env := retail(seed, **options)))
+    turns = [message["content"] for env in envs for message in env.messages if message["role"] == "user"]
+    lengths = [len(turn.split()) for turn in turns]
+    polite = fmean(bool(re.search("please|thank", turn, re.IGNORECASE)) for turn in turns)
+    return median(lengths), fmean(length < 4 for length in lengths), polite
