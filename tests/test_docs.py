@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
+from playing import IN_DOCKER, IN_PROCESS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,3 +27,22 @@ def test_links_lead_to_files_and_headings_that_exist(page):
 
     links = re.findall(r"\]\((?!http)([^)]+)", page.read_text("utf-8"))
     assert [link for link in links if not exists(link)] == []
+
+
+@pytest.mark.parametrize("id", IN_PROCESS + IN_DOCKER)
+def test_each_task_has_a_page_with_the_same_headings_and_a_real_excerpt(id):
+    name = id.removeprefix("Turn/")
+    page = (ROOT / "docs" / f"{name.removesuffix('-v0').lower()}.md").read_text("utf-8")
+    headings = ["Goal", "Tools", "Observation", "Tasks", "Reward", "Options", "Limits"]
+    assert re.findall("^## (.*)", page, re.MULTILINE) == headings
+    assert_is_from(name, page.partition("## Observation")[2])
+
+
+def test_the_readmes_conversation_is_real():
+    assert_is_from("Airline-v0", PAGES[0].read_text("utf-8"))
+
+
+def assert_is_from(name, text):
+    excerpt = re.search(r"\n\n```\n(.*?)```", text, re.DOTALL)[1]
+    episode = (ROOT / "tests" / "playthroughs" / f"{name}.txt").read_text("utf-8")
+    assert [line for line in excerpt.splitlines() if line.removesuffix("...") not in episode] == []
