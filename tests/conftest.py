@@ -1,6 +1,5 @@
 import gc
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,21 @@ from turn_envs.runs import schedule
 from turn_envs.sandbox import engine
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # before datasets is imported, or it would report each load to the hub
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # many tests start a process, and each would compile all anew
+SHARED_SERVICES = {"containers": "docker", "postgres": "postgres", "real_model": "model"}
 DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that count what a service holds take turns on one worker."""
+    for item in items:
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        texts = [each for each in parameters if type(each) is str]
+        groups = [group for fixture, group in SHARED_SERVICES.items() if fixture in item.fixturenames]
+        groups += ["docker"] * any(each in IN_DOCKER or "Sandbox" in each for each in texts)
+        if groups:
+            item.add_marker(pytest.mark.xdist_group(groups[0]))
 
 
 def outside(name):
@@ -87,8 +100,8 @@ def postgres():
 
 @pytest.fixture
 def chromium():
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium on the PATH")
+    if not os.environ.get("TURN_ENVS_TEST_CHROMIUM"):
+        pytest.skip("needs chromium on the PATH, and TURN_ENVS_TEST_CHROMIUM=1")
 
 
 @pytest.fixture

@@ -4,10 +4,9 @@ import copy
 import json
 
 import gymnasium as gym
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from playing import IN_PROCESS
+from playing import IN_DOCKER
 
 from turn_envs.runs.invariants import check_messages
 
@@ -37,10 +36,18 @@ def mangled(action, words, draw):
     return action[:start] + draw(TEXTS) + action[end:]
 
 
-@pytest.mark.parametrize("id", IN_PROCESS)
-@settings(max_examples=8, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
-@given(seed=st.integers(0, 10**6), data=st.data())
-def test_no_mangled_action_raises_or_reaches_the_episode_that_it_was_forked_from(id, seed, data):
+def test_no_mangled_action_raises_or_reaches_the_episode_that_it_was_forked_from(built_in):
+    seeded = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+
+    @settings(seeded, max_examples=3 if built_in in IN_DOCKER else 8)
+    @given(seed=st.integers(0, 10**6), data=st.data())
+    def holds(seed, data):
+        play_beside_mangled_forks(built_in, seed, data)
+
+    holds()
+
+
+def play_beside_mangled_forks(id, seed, data):
     env, untouched = gym.make(id), gym.make(id)
     info, rng = env.reset(seed=seed)[1], gym.utils.seeding.np_random(seed)[0]
     words = sorted(set(untouched.reset(seed=seed)[0].split()))

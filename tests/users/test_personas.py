@@ -1,4 +1,3 @@
-
 import pytest
 from overhearing import manner
 from playing import RETAIL, advance, find, finish, only, retail, to_proposal

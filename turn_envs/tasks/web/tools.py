@@ -235,6 +235,9 @@ class WebTask(Task):
         given = {key: value for key, value in call.arguments.items() if key not in _IGNORED or value != _IGNORED[key]}
         return cls.tools.bind(numbers_as_text(Call(call.name, given), "bid", "value", "options", "answer"))
 
+    def check_turn(self, calls: Sequence[Call]) -> None:
+        self._calls_left, self._halted = len(calls), False
+
     def call(self, call: Call) -> object:
         """The page is shown once a turn. A failure, or a word from the user, drops the calls after it."""
         self._calls_left -= 1
