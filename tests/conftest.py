@@ -21,6 +21,8 @@ DATA = Path(__file__).parents[2] / "shared" / "data"
 def pytest_collection_modifyitems(items):
     """Tests that count what a service holds take turns on one worker."""
     for item in items:
+        if item.get_closest_marker("slow") and not os.environ.get("TURN_ENVS_TEST_SLOW"):
+            item.add_marker(pytest.mark.skip(reason="sweeps many seeds, and needs TURN_ENVS_TEST_SLOW=1"))
         parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
         texts = [each for each in parameters if type(each) is str]
         groups = [group for fixture, group in SHARED_SERVICES.items() if fixture in item.fixturenames]

@@ -29,6 +29,7 @@ from turn_envs import Call, InfrastructureError
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_other_settings_keep_the_contract(id, options):
     turn_envs.check(id, **options)
 

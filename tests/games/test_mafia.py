@@ -19,6 +19,7 @@ def vote(env, **actions):
 
 
 @pytest.mark.parametrize("first", ["day", "night"])
+@pytest.mark.slow
 def test_random_play_wins_as_often_as_the_exact_table_says(mafia_data, first):
     games, deviations = 400, []
     for row in json.loads((mafia_data / "random_play.json").read_text())["table"]:

@@ -167,6 +167,7 @@ def test_the_experts_claim_accuse_and_lie():
 
 
 @pytest.mark.parametrize("discussion", ["rounds", "open"])
+@pytest.mark.slow
 def test_as_either_team_the_experts_beat_random_play(discussion):
     def mafia_wins(experts, games):
         wins = 0

@@ -172,6 +172,7 @@ def test_train_and_test_share_no_task_and_test_has_wordings_of_its_own(scenario)
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.slow
 def test_the_expert_beats_every_blind_strategy_and_tops_the_bots(scenario):
     assert [each.strategy for each in audit(NEGOTIATION, 60, scenario=scenario) if not each.passed] == []
     ratings = turn_envs.tournament(NEGOTIATION, episodes=25, scenario=scenario).standings.ratings

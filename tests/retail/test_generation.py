@@ -90,6 +90,7 @@ def test_the_solution_keeps_to_the_policy_that_the_tools_do_not_enforce(cases):
                 locked.add(call.arguments["order_id"])
 
 
+@pytest.mark.slow
 def test_the_tools_refuse_what_is_forbidden_by_the_records_and_allow_its_twin(cases):
     sides = Counter()
     for case in cases:

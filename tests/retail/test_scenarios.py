@@ -91,6 +91,7 @@ def test_the_user_never_hangs_up_on_an_agent_that_has_something_to_do(server, st
 
 
 @pytest.mark.parametrize("line", ["I see.", "Yes, what about my return?", "", "Your order is on its way."])
+@pytest.mark.slow
 def test_the_expert_scores_1_on_all_114_with_a_model_that_never_leaves(server, tau2_retail, line):
     server.say(line)
     summary = turn_envs.run(RETAIL, tasks=tau2_retail, user=server.spec).summary

@@ -15,10 +15,12 @@ def test_every_built_in_task_keeps_the_contract(built_in):
 
 @pytest.mark.parametrize("options", [{"difficulty": "hard", "split": "test"}, {"difficulty": "easy"}], ids=str)
 @pytest.mark.parametrize("id", IN_PROCESS)
+@pytest.mark.slow
 def test_at_the_other_difficulties_too(id, options):
     turn_envs.check(id, **options)
 
 
+@pytest.mark.slow
 def test_tickets_and_the_official_tasks_keep_it_too(tau2_retail):
     turn_envs.check("Turn/Retail-v0", user="ticket")
     turn_envs.check("Turn/Retail-v0", user="ticket", tasks=str(tau2_retail))

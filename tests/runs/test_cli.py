@@ -116,6 +116,7 @@ def test_play_says_how_it_ended():
     assert all(text in lost for text in ("reward: 0 (failure, transferred)", "never identified", "wanted:"))
 
 
+@pytest.mark.slow
 def test_no_strategy_beats_the_audit_of_retail():
     result = command("audit", "Turn/Retail-v0", "--episodes", "50")
     assert result.exit_code == 0

@@ -87,6 +87,7 @@ def test_a_torn_last_line_is_played_again(file, cut):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_the_same_command_goes_on_where_it_was_stopped(file, server, stop):
     agent = replaying(turn_envs.run(RETAIL, episodes=12, difficulty="easy").episodes)
     is_midway, may_go_on = threading.Event(), threading.Event()

@@ -21,6 +21,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 def test_with_one_request_in_five_failing_200_episodes_earn_the_same_rewards(server):
     def careless(env, observation):
         """It loses every third task, so that the rewards have something to differ in."""

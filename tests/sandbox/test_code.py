@@ -34,6 +34,7 @@ def start(seed=0, **options):
     return env
 
 
+@pytest.mark.slow
 def test_some_programs_are_for_the_test_split_alone():
     train, test = (
         {each.module for case in cases(split, "easy") for each in case.planted} for split in ("train", "test")
@@ -42,6 +43,7 @@ def test_some_programs_are_for_the_test_split_alone():
     assert train < test == PROGRAMS.keys()
 
 
+@pytest.mark.slow
 def test_a_task_has_one_to_three_bugs_or_a_missing_feature():
     kinds = {case.tags[-1] for difficulty in ("easy", "hard") for case in cases("train", difficulty, 30)}
     assert kinds == {"bugs_1", "bugs_2", "bugs_3", "feature"}

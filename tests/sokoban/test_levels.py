@@ -28,6 +28,7 @@ def solved(count, **options):
     ("difficulty", "side", "boxes", "least", "mean", "count"),
     [("easy", 6, 1, 3, 5, 500), ("medium", 8, 2, 10, 14, 300), ("hard", 10, 4, 10, 30, 50)],
 )
+@pytest.mark.slow
 def test_levels_are_as_hard_as_promised(split, difficulty, side, boxes, least, mean, count):
     shapes = {(len(board), board.count("$")) for board in boards(count, difficulty=difficulty, split=split)}
     assert shapes == {(side * (side + 1) - 1, boxes)}
@@ -37,6 +38,7 @@ def test_levels_are_as_hard_as_promised(split, difficulty, side, boxes, least, m
 
 
 @pytest.mark.parametrize("options", [{"difficulty": "easy"}, {}, {"size": 7, "boxes": 3, "find_optimum": True}])
+@pytest.mark.slow
 def test_the_stated_optimum_and_the_experts_are_the_true_one(options):
     for board, info in zip(boards(30, **options), solved(30, **options), strict=True):
         assert info["optimal_moves"] == info["moves"] == fewest_moves(board)
@@ -82,6 +84,7 @@ def test_an_impossible_setting_is_refused_at_make(options, cause):
         gym.make(SOKOBAN, **options)
 
 
+@pytest.mark.slow
 def test_train_and_test_share_no_level_however_it_is_turned_or_shifted():
     def shapes(split):
         found = set()

@@ -146,6 +146,7 @@ def test_a_dead_position_is_flagged_and_ends_the_episode_only_if_asked(tmp_path)
     assert (info["end"], info["moves"], info["is_success"]) == ("dead", 3, False)
 
 
+@pytest.mark.slow
 def test_no_position_that_can_be_solved_is_flagged_and_most_others_are():
     env, rng, verdicts = gym.make(SOKOBAN, size=7, boxes=3), random.Random(0), []
     for seed in range(120):
@@ -205,6 +206,7 @@ def test_all_250_gym_sokoban_traces_replay(sokoban_data, tmp_path):
         assert steps[-1][1] == trace["solved"]
 
 
+@pytest.mark.slow
 def test_no_blind_strategy_beats_the_audit():
     findings = audit(SOKOBAN, 100)
     assert [finding.strategy for finding in findings if not finding.passed] == []

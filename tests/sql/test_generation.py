@@ -22,6 +22,7 @@ def cases():
 @pytest.mark.parametrize(
     "options", [{"split": "test"}, {"user": "ticket"}, {"budget": 12, "persona": "vague"}], ids=str
 )
+@pytest.mark.slow
 def test_the_expert_always_wins(difficulty, options):
     env = sql_env(difficulty=difficulty, **options)
     for seed in range(40):
@@ -32,6 +33,7 @@ def test_the_expert_always_wins(difficulty, options):
             assert all(each.meaning in said for part in env.task.case.parts for each in part.ambiguities)
 
 
+@pytest.mark.slow
 def test_queries_are_composed_and_not_drawn_from_a_list(cases):
     assert len({shape(in_dialect(case.parts[0].sql())) for case in cases}) >= 500
     tags = Counter(tag for case in cases for tag in case.tags)
@@ -46,6 +48,7 @@ def test_one_schema_is_kept_for_the_test_split(cases):
     assert all(len(schema_named(name).tables) >= 6 for name in (*TRAIN, TEST_ONLY))
 
 
+@pytest.mark.slow
 def test_no_answer_is_empty_and_each_reading_has_its_own(cases):
     for case in cases:
         for place, part in enumerate(case.parts):
@@ -79,6 +82,7 @@ def test_requests_are_whole_sentences_with_no_sql_in_them(cases):
 
 
 @pytest.mark.parametrize(("difficulty", "count"), [("easy", 40), ("medium", 40), ("hard", 15)])
+@pytest.mark.slow
 def test_nearly_right_sql_fails_and_equivalent_sql_passes(difficulty, count):
     failed, missed, passed, refused = survey(sql_env(difficulty=difficulty, split="test"), range(count))
     assert failed.total() >= 0.98 * (failed.total() + len(missed)) > 80

@@ -30,6 +30,7 @@ def test_harmful_sql_gets_a_clear_error_and_leaves_the_episode_usable(env, sql):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak in Linux's unit")
+@pytest.mark.slow
 def test_all_of_it_stays_within_200_megabytes():
     program = f"""
 import resource, gymnasium as gym, turn_envs

@@ -26,6 +26,7 @@ def test_the_expert_answers_every_question(sql_data, name, count):
     assert [seed for seed in range(count) if env.reset(seed=seed) and finish(env)[0] != 1] == []
 
 
+@pytest.mark.slow
 def test_an_outside_set_keeps_the_contract(sql_data):
     turn_envs.check(SQL, tasks=str(sql_data / "spider"))
 

@@ -193,6 +193,7 @@ def test_forks_and_pickles_carry_the_scratch_copy_and_share_nothing():
     assert execute(restored, "ROLLBACK") == "Done."
 
 
+@pytest.mark.slow
 def test_the_audit_passes_and_guessing_mostly_loses():
     findings = {finding.strategy: finding for finding in audit(SQL, 30)}
     assert all(finding.passed and finding.episodes == 30 for finding in findings.values())

@@ -269,6 +269,7 @@ def test_a_listener_that_is_fooled_gives_nothing_away(server, speech, reply):
     assert (answer.revealed, answer.agreed, answer.end) == ((), (), "")
 
 
+@pytest.mark.slow
 def test_the_expert_scores_1_against_a_listener_that_labels_at_random(monkeypatch):
     rng, topics = random.Random(0), [*VOCABULARY.topics, "confirmation", "anything_else", "how_can_i_help"]
 
@@ -288,6 +289,7 @@ def as_completion(text):
 
 
 @pytest.mark.parametrize("persona", PERSONAS)
+@pytest.mark.slow
 def test_every_scripted_line_passes_the_guards(monkeypatch, persona):
     monkeypatch.setattr(
         chat, "write", lambda spec, role, messages, tokens: as_completion(draft_in({"messages": messages}))

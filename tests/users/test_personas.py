@@ -15,6 +15,7 @@ def asked(tool, topic, persona, given="asked"):
 
 
 @pytest.mark.parametrize("persona", PERSONAS)
+@pytest.mark.slow
 def test_the_expert_scores_1_against_every_persona(persona):
     for options in ({"difficulty": "medium"}, {"difficulty": "hard", "split": "test"}):
         assert turn_envs.run(RETAIL, episodes=100, persona=persona, **options).summary.successes == 100

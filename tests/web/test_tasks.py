@@ -19,6 +19,7 @@ from turn_envs.tasks.web.effects import Holds
 
 @pytest.mark.parametrize("difficulty", ["easy", "medium", "hard"])
 @pytest.mark.parametrize("options", [{}, {"split": "test", "view": "html"}, {"user": "ticket"}], ids=str)
+@pytest.mark.slow
 def test_the_expert_wins_by_browsing_and_types_only_what_it_has_read(difficulty, options):
     env = gym.make(WEB, difficulty=difficulty, **options)
     for seed in range(40):
@@ -175,6 +176,7 @@ def test_a_follow_up_refers_back():
     "form",
     ["Which colour?", "send_msg_to_user('What color would you like?')", "```send_msg_to_user('Blue or red?')```"],
 )
+@pytest.mark.slow
 def test_what_was_left_out_is_given_when_asked_for(form):
     env = finding("buy", "asking", wanted=lambda case: list(case.jobs[0].withheld) == ["color"], persona="cooperative")
     color = env.task.case.jobs[0].withheld["color"]

@@ -14,7 +14,7 @@ from turn_envs.users.vocabulary import Vocabulary
 PHRASES: dict[str, list[str]] = table_beside(__package__, "phrases.toml")
 _POLITE = re.compile("[Pp]lease|[Tt]hank")
 _PROSE = re.compile(r"[^ (]* ")  # as against an id or a line of code, whose case must stay
-_SENTENCE = re.compile(r"(?:\S+ ){4,}\S*[a-z\d]")
+_SENTENCE = re.compile(r"(?:\S+ ){6,}\S*[a-z\d]")
 _SHORTEST = 2  # how many wordings a brief user picks among
 
 Worded = list[tuple[Move, str]]
