@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -100,10 +101,11 @@ def postgres():
     return url
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def chromium():
     if not os.environ.get("TURN_ENVS_TEST_CHROMIUM"):
         pytest.skip("needs chromium on the PATH, and TURN_ENVS_TEST_CHROMIUM=1")
+    return shutil.which("chromium")
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """The HTML report, in Chromium."""
 
-import shutil
 
 import pytest
 from gaming import MAFIA
@@ -32,9 +31,7 @@ def careless(env, observation):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on the PATH")
+def browser(chromium):
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as launched:
         yield launched
 
@@ -54,7 +51,7 @@ def page(report):
         events = []
         opened.on("request", lambda request: events.append(request.url))
         opened.on("console", lambda message: events.append(message.text))
-        opened.on("pageerror", events.append)
+        opened.on("pageerror", lambda event: events.append(event))
         opened.goto(url)
         yield opened
         assert events == [url]

@@ -29,7 +29,8 @@ def sorting_of(sql: str) -> Sorted | None:
         depth += (kind == TokenType.L_PAREN) - (kind == TokenType.R_PAREN)
         if depth:
             continue
-        if kind == TokenType.ORDER_BY:
+        # An older sqlglot gives two words where a comment stands between them.
+        if kind == TokenType.ORDER_BY or f"{tokens[place - 1].text} {token.text}".upper() == "ORDER BY":
             sorts = True
         elif kind == TokenType.LIMIT:
             limit = place
