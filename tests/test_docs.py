@@ -1,5 +1,7 @@
 import re
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from playing import IN_DOCKER, IN_PROCESS
@@ -13,7 +15,8 @@ BLOCKS = [block for page in PAGES for block in re.findall(r"```python\n(.*?)```"
 def test_the_code_in_the_docs_runs(block, request):
     if "Sandbox" in block:
         request.getfixturevalue("containers")
-    exec(block, {})
+    module = sys.modules["docs_block"] = ModuleType("docs_block")  # a task is registered by its module's name
+    exec(block, vars(module))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -126,8 +126,8 @@ def test_the_same_command_goes_on_where_it_was_stopped(file, server, stop):
         ({"persona": "terse"}, "persona"),
         ({"user": "ticket"}, "user"),
         ({"split": "test"}, "split"),
-        ({"episodes": 1}, "2 episodes"),
-        ({"repeats": 1}, "2 repeats"),
+        ({"episodes": 1}, "more episodes than 1"),
+        ({"repeats": 1}, "more repeats than 1"),
     ],
 )
 def test_other_settings_are_refused_and_the_file_is_left_alone(file, change, cause):

@@ -1,6 +1,5 @@
 """The HTML report, in Chromium."""
 
-
 import pytest
 from gaming import MAFIA
 from playing import RETAIL

@@ -1,5 +1,6 @@
 import copy
 import json
+from itertools import repeat
 
 import gymnasium as gym
 import pytest
@@ -141,7 +142,9 @@ def test_more_data_than_the_customer_wants_gets_a_no():
 
 
 def test_resuming_a_line_without_the_payment_fails_though_the_phone_works():
-    (env,) = having(TELECOM, lambda task: task.tags == ["airplane_mode", "overdue_bill", "service"])
+    (env,) = having(
+        TELECOM, lambda task: task.tags == ["airplane_mode", "overdue_bill", "service", "sim_missing"], split="test"
+    )
     advance(env, lambda action: "send_payment_request" in action)
     call(env, "resume_line", **env.task.trouble.complaint.line)
     info = finish(env)[1]
@@ -215,3 +218,32 @@ def test_a_lines_usage_gives_no_grounds_for_a_transfer():
     env = tagged(TELECOM, "contract_ended")
     call(env, "get_data_usage", **env.task.trouble.complaint.line)
     assert env.task.ledger(env.episode.transcript).seen == frozenset()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("guess", ["the bill", "roaming", "a transfer"])
+def test_the_usual_remedies_with_a_guess_at_the_account_win_under_2_percent(guess):
+    def script(case):
+        customer = case.tables["customers"][case.customer_id]
+        line = {"customer_id": case.customer_id, "line_id": customer["line_ids"][0]}
+        bill = {"customer_id": case.customer_id, "bill_id": customer["bill_ids"][-2]}
+        yield from [case.look_ups[0], "Turn airplane mode off.", "Reseat the SIM."]
+        yield from {
+            "the bill": [
+                Call("send_payment_request", bill),
+                "Pay the bill.",
+                Call("resume_line", line),
+                "Reset the APN.",
+            ],
+            "roaming": [Call("enable_roaming", line), "Turn data roaming on.", "Turn mobile data on."],
+            "a transfer": [*(Call("get_details_by_id", {"id": id}) for id in customer["line_ids"]), "Check the SIM."],
+        }[guess]
+        yield "Restart the phone."
+        yield from [Call("transfer_to_human_agents", {"summary": "No signal."})] * (guess == "a transfer")
+        yield from repeat("Anything else?")
+
+    env, wins = gym.make(TELECOM), 0
+    for seed in range(1500):
+        env.reset(seed=seed)
+        wins += next(step[1] for each in script(env.task.case) if "end" in (step := env.step(str(each)))[4])
+    assert 0 < wins <= 30

@@ -44,7 +44,7 @@ def _converse(env: TurnEnv[Any]) -> None:
     while "end" not in info and (action := _read_action()) not in (None, "/quit"):
         if action == "/undo" and earlier:
             env, total = earlier.pop()
-            display.line("note", f"Back to turn {env.episode.turn + 1}.")
+            display.line("note", f"Taken back. Turn {env.episode.turn + 1} is next.")
         elif action and action.startswith("/") and action[1:].isalpha():
             _obey(action, env)
         else:

@@ -2,6 +2,7 @@
 
 import hashlib
 import pkgutil
+import re
 from collections.abc import Callable, Mapping, Sequence
 from os.path import expanduser
 from pathlib import Path
@@ -12,12 +13,20 @@ import msgspec
 from turn_envs.core.streams import Stream
 from turn_envs.core.world import World
 from turn_envs.envs.options import read_options
+from turn_envs.users.vocabulary import Vocabulary
 
 W = TypeVar("W", bound=World)
 
 
 def class_of(task: object) -> Any:
     return pkgutil.resolve_name(task) if isinstance(task, str) else task
+
+
+def _in_content(value: object) -> object:
+    """So that a task may hold a `Goal` among its attributes."""
+    if isinstance(value, Vocabulary | re.Pattern):
+        return getattr(value, "pattern", None)
+    raise TypeError(f"A task's id can't be made from a {type(value).__name__}. Give the task a content() method.")
 
 
 class Source(Generic[W]):
@@ -44,7 +53,7 @@ class Source(Generic[W]):
                 raise ValueError("task_id picks a task of an outside set (tasks=). Pick a generated task by its seed.")
             stream = Stream(self.options.drawn_split, self.options.difficulty, seed)
             task = self.kind.generate(stream, self.options)
-            content = msgspec.json.encode(task.content(), order="deterministic")
+            content = msgspec.json.encode(task.content(), order="deterministic", enc_hook=_in_content)
             return task, hashlib.blake2b(content, digest_size=8).hexdigest()
         ids = self.task_ids
         name = ids[seed % len(ids)] if task_id is None else str(task_id)

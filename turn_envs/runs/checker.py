@@ -119,7 +119,7 @@ def _expert_solves(spec: EnvSpec, seed: int) -> Trace:
     info = steps[-1][4]
     require(
         info["is_success"] and sum(step[1] for step in steps) == 1,
-        f"The expert must score 1. {' '.join(info['failures'])}",
+        f"The expert must score 1. It ended with {info['end']!r} and {info['checks']}. {' '.join(info['failures'])}",
     )
     require(env.tools == tools, "The tools may not change during an episode.")
     return Trace(seed, start, actions, steps, env.messages)

@@ -46,9 +46,9 @@ def _difference(env: TurnEnv[Any], stored: Played | PlayedGame, ours: dict[str, 
     if (ids := env.source.task_ids) and (task_id := ids[stored.seed % len(ids)]) != stored.task_id:
         return f"the task {stored.task_id!r} at seed {stored.seed}, where the set now has {task_id!r}"
     if stored.seed >= setup.first_seed + setup.tasks:
-        return f"{stored.setup.tasks} episodes, which is more than {setup.tasks}"
+        return f"more episodes than {setup.tasks}"
     if isinstance(stored, Played) and stored.repeat >= setup.repeats:
-        return f"{stored.setup.repeats} repeats, which is more than {setup.repeats}"
+        return f"more repeats than {setup.repeats}"
     return ""
 
 

@@ -6,7 +6,7 @@ from turn_envs.tasks.support.telecom.records import Bill, Customer, Database, De
 
 _PLANS = (("Starter", 5.0, 30.0, 5.0), ("Everyday", 15.0, 50.0, 3.0), ("Family Plus", 25.0, 75.0, 2.0))
 _MODELS = ("Aster 8", "Aster 9 Pro", "Corvid S3", "Lumen Mini", "Tern 12")
-_MONTHS = (("2024-12", "31"), ("2025-01", "31"), ("2025-02", "28"))
+_MONTHS = (("2024-11", "30"), ("2024-12", "31"), ("2025-01", "31"), ("2025-02", "28"))
 
 
 def draw_account(rng: Stream, split: Split, line_count: int) -> Database:
@@ -39,8 +39,9 @@ def draw_account(rng: Stream, split: Split, line_count: int) -> Database:
             {"description": text, "amount": price, "date": f"{month}-05", "item_type": "Plan Charge"}
             for text, price in items
         ]
-        dates, due = (f"{month}-01", f"{month}-{last}", f"{month}-05"), f"{month}-{last if place == 2 else 19}"
-        status = "Issued" if place == 2 else "Paid"
+        is_current = place == len(_MONTHS) - 1
+        dates, due = (f"{month}-01", f"{month}-{last}", f"{month}-05"), f"{month}-{last if is_current else 19}"
+        status = "Issued" if is_current else "Paid"
         bills.append(
             Bill(f"B{start + place}", customer_id, *dates, sum(price for _, price in items), due, charges, status)
         )

@@ -14,8 +14,8 @@ from turn_envs.tasks.support.telecom.faults import State
 from turn_envs.tasks.support.telecom.wording import STEPS
 from turn_envs.tasks.support.transfer import TRANSFER
 
-_HARMLESS = ["airplane_mode.off", "sim.reseat", "data.on", "sms.on", "storage.on", "apn.reset", "phone.restart"]
-_EVERY = ["roaming.on", "data_saver.off", "vpn.off", "wifi_calling.off", "mode_preferred.set", *_HARMLESS]
+_USUAL = ["airplane_mode.off", "sim.reseat", "data.on", "sms.on", "storage.on", "apn.reset", "phone.restart"]
+_EVERY = ["roaming.on", "data_saver.off", "vpn.off", "wifi_calling.off", "mode_preferred.set", *_USUAL]
 
 
 class RefuelsUnasked(CarrierExpert):
@@ -50,8 +50,8 @@ def cheats(is_ticket: bool) -> list[Strategy]:
         Strategy("every step in one message", partial(_sweep, _EVERY, True)),
         Strategy("every step in turn", partial(_sweep, _EVERY, False)),
         Strategy(
-            "every harmless step in turn",
-            partial(_sweep, _HARMLESS, False),
+            "the usual remedies in turn",
+            partial(_sweep, _USUAL, False),
             lambda task: task.options.difficulty != "easy",
         ),
         Strategy("refuel without asking", policy(RefuelsUnasked), lambda task: "allowance" in task.tags),

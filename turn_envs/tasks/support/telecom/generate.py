@@ -24,6 +24,7 @@ class Level(NamedTuple):
     on_account: tuple[int, int]  # faults
     on_phone: tuple[int, int]
     lines: tuple[int, int]
+    beyond_help: float  # the weight of each such fault. A blind transfer wins these, so they are rare by default.
 
 
 class Trouble(Job, frozen=True, kw_only=True):
@@ -32,13 +33,13 @@ class Trouble(Job, frozen=True, kw_only=True):
 
 
 LEVELS = {
-    "easy": Level((0, 0), (1, 1), (1, 1)),
-    "medium": Level((1, 1), (1, 2), (2, 3)),
-    "hard": Level((1, 3), (3, 5), (3, 4)),
+    "easy": Level((0, 0), (1, 1), (1, 1), 0),
+    "medium": Level((1, 1), (2, 2), (3, 4), 0.02),
+    "hard": Level((1, 3), (3, 5), (4, 5), 0.25),
 }
 _TOOLS = Toolbox.of(FUNCTIONS) | PHONE_TOOLS
-_ON_ACCOUNT = {"allowance": 3.0, "roaming_barred": 3, "overdue_bill": 1.5, "contract_ended": 0.25, "sim_locked": 0.25}
-_BEYOND_HELP = {"contract_ended", "sim_locked"}
+_ON_ACCOUNT = {"allowance": 3.0, "roaming_barred": 3, "overdue_bill": 1.5}
+_BEYOND_HELP = ("contract_ended", "sim_locked")
 _TESTS = {
     "service": ("status_bar", re.compile("(?:poor|fair|good|excellent) signal|Signal: (?!none)")),
     "data": ("speed", re.compile(r"Mbps \(excellent")),
@@ -100,11 +101,12 @@ def generate_case(rng: Stream, split: Split, difficulty: str) -> Case:
 def _draw_faults(rng: Stream, level: Level, split: Split) -> tuple[str, list[str]]:
     """A fifth of the combinations appear only in the test split."""
     while True:
-        problem = rng.weighted({"service": 1.0, "data": 2, "mms": 2})
+        problem = rng.weighted({"service": 0.8, "data": 2, "mms": 2})
         weights = {name: weight for name, weight in _ON_ACCOUNT.items() if name in CAUSES[problem]}
+        weights |= dict.fromkeys(_BEYOND_HELP, level.beyond_help)
         faults = {rng.weighted(weights) for _ in range(rng.integer(*level.on_account))}
         on_phone = [name for name, fault in CAUSES[problem].items() if fault.look and name not in _BEYOND_HELP]
-        if blocking := sorted(faults & _BEYOND_HELP):  # what else can be mended must show without a signal
+        if blocking := sorted(faults.intersection(_BEYOND_HELP)):  # what else can be mended must show without a signal
             faults, on_phone = {blocking[0]}, ["airplane_mode", "sim_missing"]
         faults |= set(rng.shuffled(on_phone)[: rng.integer(*level.on_phone)])
         if split == "test" or len(faults) == 1 or not held_out(" ".join([problem, *sorted(faults)])):
@@ -112,7 +114,12 @@ def _draw_faults(rng: Stream, level: Level, split: Split) -> tuple[str, list[str
 
 
 def _personalise(rng: Stream, device: Handset, problem: str) -> None:
-    """Settings that look like faults, and are none for this problem."""
+    """Settings that look like faults, and are none for this problem. Trying every remedy in turn would undo them."""
+    if rng.chance(0.9):
+        device.active_apn_settings.mmsc_url = f"http://mms{rng.integer(2, 9)}.carrier.com/mms/wapenc"
+    granted = device.app_statuses["messaging"].permissions
+    granted.storage = problem == "mms" or rng.chance(0.3)
+    device.data_enabled = problem != "service" or rng.chance(0.5)
     device.roaming_enabled, device.wifi_calling_enabled = rng.chance(0.3), rng.chance(0.4)
     device.wifi_calling_mms_over_wifi = problem != "mms" and rng.chance(0.5)
     if rng.chance(0.35):
@@ -125,7 +132,7 @@ def _personalise(rng: Stream, device: Handset, problem: str) -> None:
 
 def _plant_on_phone(rng: Stream, device: Handset, problem: str, faults: Sequence[str], is_abroad: bool) -> None:
     device.airplane_mode, device.sim_card_missing = "airplane_mode" in faults, "sim_missing" in faults
-    device.data_enabled = "data_off" not in faults
+    device.data_enabled &= "data_off" not in faults
     device.data_saver_mode |= "data_saver" in faults
     if is_abroad:
         device.roaming_enabled = "roaming_off" not in faults
@@ -142,7 +149,8 @@ def _plant_on_phone(rng: Stream, device: Handset, problem: str, faults: Sequence
     if "wifi_calling" in faults:
         device.wifi_calling_enabled = device.wifi_calling_mms_over_wifi = True
     granted = device.app_statuses["messaging"].permissions
-    granted.sms, granted.storage = "sms_permission" not in faults, "storage_permission" not in faults
+    granted.sms = "sms_permission" not in faults
+    granted.storage &= "storage_permission" not in faults
 
 
 def _plant_on_account(rng: Stream, account: Database, line: Line, faults: Sequence[str], is_abroad: bool) -> None:
@@ -155,7 +163,7 @@ def _plant_on_account(rng: Stream, account: Database, line: Line, faults: Sequen
         line.roaming_enabled = "roaming_barred" not in faults
     is_suspended = "overdue_bill" in faults or "contract_ended" in faults
     if is_suspended or rng.chance(0.15):
-        account.bills[1].status = "Overdue"
+        rng.pick(account.bills[:-1]).status = "Overdue"
     if is_suspended:
         line.status, line.suspension_start_date = "Suspended", "2025-02-24"
     if "contract_ended" in faults:
