@@ -30,4 +30,4 @@ def failures(name):
 
 def measure(data):
     rows = [(name, *at_least(count - len([*failures(name)]), count)) for name, count in SEEDS.items()]
-    yield table(["Task", "Episodes that score 1", "Target: all"], rows)
+    yield table(["Task", "Episodes that score 1", "Target"], rows)

@@ -80,11 +80,11 @@ def duration(value):
 
 
 def at_least(value, target):
-    return figure(value), f"at least {figure(target)}" + ", **missed**" * (value < target)
+    return figure(value), f"at least {figure(target)}" + ", **missed**" * bool(value < target)
 
 
 def at_most(value, target):
-    return figure(value), f"at most {figure(target)}" + ", **missed**" * (value > target)
+    return figure(value), f"at most {figure(target)}" + ", **missed**" * bool(value > target)
 
 
 def release(name, package):
