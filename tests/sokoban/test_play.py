@@ -9,6 +9,7 @@ from gymnasium.utils.env_checker import check_env
 from pushing import SOKOBAN, STEPS, board_in, fewest_moves, from_text
 
 import turn_envs
+from turn_envs.envs.calling import read_action
 from turn_envs.runs.audit import audit
 
 ROOM = "#######\n#-----#\n#-$@$-#\n#.---.#\n#######"
@@ -245,3 +246,9 @@ def test_the_array_wrapper_passes_gymnasiums_checker_and_refuses_other_tasks():
     check_env(turn_envs.SokobanArrays(gym.make(SOKOBAN), centered=True))
     with pytest.raises(TypeError, match="only"):
         turn_envs.SokobanArrays(gym.make("Turn/Retail-v0"))
+
+
+def test_a_plain_answer_is_read_only_once():
+    env = gym.make("Turn/Sokoban-v0")
+    env.reset(seed=0)
+    assert read_action(env.task, "up") is read_action(env.task, "up")

@@ -71,7 +71,7 @@ class Sokoban(Task):
         commands = read_commands(text)
         if len(commands) == 1 and commands[0] in TAKE_BACKS:
             return [Call(commands[0], {})]
-        return [Call("move", {"directions": commands})] if commands else []
+        return [Call("move", {"directions": tuple(commands)})] if commands else []
 
     @classmethod
     def bind(cls, call: Call) -> Call:
@@ -80,7 +80,7 @@ class Sokoban(Task):
             return cls.tools.bind(call)
         (given,) = call.arguments.values()
         if type(given) is list and 0 < len(given) <= _MAX_PLAN_LENGTH and all(map(DIRECTIONS.__contains__, given)):
-            return Call("move", {"directions": given})
+            return Call("move", {"directions": tuple(given)})
         known = [*DIRECTIONS, *(each for each in TAKE_BACKS if each in cls.tools)]
         commands = []
         for entry in (given or [given]) if isinstance(given, list) else [given]:
@@ -90,7 +90,7 @@ class Sokoban(Task):
             commands += read
         if len(commands) > _MAX_PLAN_LENGTH:
             raise InvalidAction(f"One plan may hold at most {_MAX_PLAN_LENGTH:,} moves.")
-        return Call("move", {"directions": commands})
+        return Call("move", {"directions": tuple(commands)})
 
     def call(self, call: Call) -> object:
         return self.move(call.arguments["directions"]) if call.name == "move" else super().call(call)
