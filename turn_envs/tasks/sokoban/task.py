@@ -71,7 +71,7 @@ class Sokoban(Task):
         commands = read_commands(text)
         if len(commands) == 1 and commands[0] in TAKE_BACKS:
             return [Call(commands[0], {})]
-        return [Call("move", {"directions": tuple(commands)})] if commands else []
+        return [Call("move", {"directions": commands})] if commands else []
 
     @classmethod
     def bind(cls, call: Call) -> Call:
