@@ -102,8 +102,7 @@ def test_the_same_command_goes_on_where_it_was_stopped(file, server, stop):
     command = [sys.executable, "-c", "from turn_envs.cli.main import app; app()", "run", RETAIL, "--json"]
     command += ["--model", "m", "--base-url", server.spec["base_url"], "--out", str(file), "-o", "difficulty=easy"]
     command += ["--episodes", "12", "--repeats", "2", "--concurrency", "3"]
-    reset_interrupts = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=reset_interrupts) as first:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as first:
         assert is_midway.wait(60)
         second = subprocess.run(command, capture_output=True, text=True, check=False)
         assert (second.returncode, "Another run is writing" in second.stderr) == (2, True)

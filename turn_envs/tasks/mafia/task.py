@@ -4,7 +4,7 @@ import copy
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import msgspec
 
@@ -19,9 +19,6 @@ from turn_envs.tasks.mafia.events import Knowledge
 from turn_envs.tasks.mafia.expert import expert
 from turn_envs.tasks.mafia.options import MafiaOptions, Prepared, Role, settle
 from turn_envs.tasks.mafia.play import NIGHT_TOOLS, Play
-
-if TYPE_CHECKING:
-    pass
 
 _REFUSALS: dict[str, str] = TEXT["refusals"]
 _PLAYER = re.compile(r"\[?\s*(?:(?:player|p)[\s_-]*)?#?([0-9]{1,2})\s*\]?\.?", re.IGNORECASE)

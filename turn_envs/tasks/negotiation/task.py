@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import msgspec
 
@@ -22,9 +22,6 @@ from turn_envs.tasks.negotiation.issues import key_of, plainly, read_contract
 from turn_envs.tasks.negotiation.options import NegotiationOptions, Prepared
 from turn_envs.tasks.negotiation.outside import read_scenarios
 from turn_envs.tasks.negotiation.side import TEXT, Deal, Parameter, Side
-
-if TYPE_CHECKING:
-    pass
 
 _SAYS: dict[str, str] = TEXT["narrator"]
 
