@@ -25,7 +25,7 @@ def test_it_plays_both_agent_and_user(real_model, tau2_retail, tool_calls):
 
 
 def test_the_expert_scores_1_against_it(real_model):
-    summary = turn_envs.run(RETAIL, user=real_model, episodes=2, difficulty="easy", concurrency=1).summary
+    summary = turn_envs.run(RETAIL, user=capped(real_model, 80), episodes=2, difficulty="easy", concurrency=1).summary
     assert summary.successes == 2
     assert summary.tokens["user_output"] > 0
 
