@@ -85,7 +85,7 @@ def _entries(file: Path) -> list[_Entry]:
         raise ValueError(f"{file} is over {_MAX_FILE_SIZE // 10**6} MB, which is too large for a list of questions.")
     try:
         entries = msgspec.convert(json.loads(file.read_bytes()), list[_Entry])
-    except (ValueError, RecursionError) as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise ValueError(f"{file} is no JSON list of Spider or BIRD questions: {error}.") from None
     if not entries:
         raise ValueError(f"{file} holds no questions.")

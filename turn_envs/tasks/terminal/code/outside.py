@@ -59,7 +59,7 @@ class OutsideCode(SandboxTask):
         for number, line in enumerate(path.read_bytes().splitlines(), 1):
             try:
                 entry = msgspec.json.decode(line.decode("utf-8-sig"), type=Entry) if line.strip() else None
-            except ValueError as error:
+            except (msgspec.DecodeError, ValueError) as error:
                 raise ValueError(f"Line {number} of {path} is no task: {error}.") from None
             if entry:
                 if (name := str(len(tasks) if entry.id is None else entry.id)) in tasks:
