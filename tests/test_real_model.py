@@ -1,7 +1,6 @@
 """Against a real server with a tiny, unreliable model."""
 
 import openai
-import pytest
 import self_play_served
 from gaming import MAFIA, NEGOTIATION, game
 from playing import RETAIL
@@ -13,14 +12,22 @@ def capped(spec, tokens):
     return spec | {"params": {"max_tokens": tokens, "temperature": 0}}
 
 
-@pytest.mark.parametrize("tool_calls", ["native", "text"])
-def test_it_plays_both_agent_and_user(real_model, tau2_retail, tool_calls):
+def test_it_plays_both_agent_and_user(real_model, tau2_retail):
     """In a scenario the user's model has to speak, whether or not the agent ever does."""
-    options = {"tasks": tau2_retail, "user": capped(real_model, 60), "max_turns": 2, "tool_calls": tool_calls}
+    options = {"tasks": tau2_retail, "user": capped(real_model, 60), "max_turns": 2}
     played = turn_envs.run(RETAIL, capped(real_model, 40), episodes=1, **options).episodes[0]
     assert played.actions
     assert all(action["content"] or action["tool_calls"] for action in played.actions)
     assert played.tokens["agent_input"] > 2000
+    assert played.tokens["user_output"] > 0
+
+
+def test_it_plays_both_with_the_tools_given_as_text(real_model):
+    options = {"user": capped(real_model, 60), "max_turns": 2, "tool_calls": "text"}
+    played = turn_envs.run("Turn/SQL-v0", capped(real_model, 40), episodes=1, seed=1, **options).episodes[0]
+    assert played.actions
+    assert all(action["content"] for action in played.actions)
+    assert played.tokens["agent_input"] > 500
     assert played.tokens["user_output"] > 0
 
 
