@@ -8,6 +8,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import docker
 import gymnasium as gym
 import pytest
 from playing import finish
@@ -52,6 +53,22 @@ def test_close_and_dropping_remove_the_container(containers):
     Sandbox().bash("true")
     gc.collect()
     assert containers() == []
+
+
+def test_close_asks_again_when_docker_does_not_answer_a_wait(containers, monkeypatch):
+    wait, timeouts = docker.APIClient.wait, []
+
+    def lose_the_first(api, id, timeout, **more):
+        timeouts.append(timeout)
+        if len(timeouts) == 1:
+            raise TimeoutError
+        return wait(api, id, timeout, **more)
+
+    monkeypatch.setattr(docker.APIClient, "wait", lose_the_first)
+    with Sandbox() as box:
+        box.bash("true")
+    assert containers() == []
+    assert timeouts[0] < 5
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

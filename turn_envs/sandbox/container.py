@@ -88,7 +88,14 @@ class Container:
                 # A forced removal that meets Docker's own can leave the container stuck for good.
                 with contextlib.suppress(APIError):  # it may have ended already
                     api.kill(self.id)
-                api.wait(self.id, timeout=60, condition="removed")
+                for _ in range(30):  # a wait that Docker takes up just as the container goes is never answered
+                    try:
+                        api.wait(self.id, timeout=2, condition="removed")
+                        return
+                    except APIError:
+                        raise
+                    except OSError:
+                        continue
 
     def _exchange(self, request: dict[str, Any], body: bytes, patience: float) -> tuple[dict[str, Any], bytes]:
         self._socket.settimeout(patience)
