@@ -44,6 +44,15 @@ def test_both_browsers_show_send_and_change_the_same(policy, first_seed):
     assert posts
 
 
+def test_the_whole_browser_plays_as_the_headless_shell_does(chromium, monkeypatch):
+    monkeypatch.setenv("TURN_ENVS_CHROMIUM", chromium)
+    in_driver(lambda browser: browser.close())
+    with web(2) as fast, web(2, browser="chromium") as real:
+        assert finish(real) == finish(fast)
+        assert real.messages == fast.messages
+    in_driver(lambda browser: browser.close())
+
+
 def test_it_works_from_an_event_loop_and_from_many_threads():
     def play(seed):
         return finish(web(seed, browser="chromium", difficulty="easy"))[0]

@@ -43,7 +43,7 @@ class Driver:
         """Only for a job. One that has died is started again."""
         if not (self._browser and self._browser.is_connected()):
             self._playwright = self._playwright or sync_playwright().start()
-            names = "chromium", "chromium-browser", "google-chrome"
+            names = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"  # the fastest first
             path = os.environ.get("TURN_ENVS_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
             try:
                 self._browser = self._playwright.chromium.launch(executable_path=path, args=FLAGS)
