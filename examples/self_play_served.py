@@ -21,7 +21,7 @@ import turn_envs  # noqa: F401 (registers the games)
 GROUP = 4
 
 
-def play(game, client, model):
+def play(game, client, model, max_tokens=200):
     """Gives each player's own view."""
     samples = []
     for agent in game.agent_iter():
@@ -31,7 +31,7 @@ def play(game, client, model):
             samples.append({"task_id": info["task_id"], "role": info["role"], "reward": reward, **view})
             game.step(None)
         else:
-            game.step(client.chat.completions.create(model=model, max_tokens=200, **view).choices[0].message)
+            game.step(client.chat.completions.create(model=model, max_tokens=max_tokens, **view).choices[0].message)
     return samples
 
 

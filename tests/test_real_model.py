@@ -63,6 +63,6 @@ def test_it_plays_games_as_an_opponent_and_in_a_tournament(real_model):
 def test_it_plays_mafia_against_itself_as_in_the_example(real_model):
     client = openai.OpenAI(base_url=real_model["base_url"], api_key="none")
     env = game(MAFIA, players=5, mafia=2, doctors=0, detectives=0, rounds=0, retries=0)
-    samples = self_play_served.play(env, client, real_model["model"])
+    samples = self_play_served.play(env, client, real_model["model"], max_tokens=20)
     assert sorted(sample["role"] for sample in samples) == ["mafia"] * 2 + ["villager"] * 3
     assert all(sample["messages"][2]["role"] == "assistant" for sample in samples)
