@@ -2,6 +2,7 @@
 
 One process plays 512 Retail episodes of up to ten turns, 256 at once, into a file, against a loopback server that
 answers in one second. The ideal is 256 requests a second, by the wall clock, and the time includes starting up.
+Above about 3 ms a request the process is short of CPU, of which about four fifths goes to the openai SDK.
 """
 
 import asyncio
