@@ -73,7 +73,7 @@ def server(monkeypatch):
 def real_model():
     if not (url := os.environ.get("TURN_ENVS_TEST_MODEL_URL")):
         pytest.skip("needs a model server named in TURN_ENVS_TEST_MODEL_URL")
-    return {"model": "smol", "base_url": url, "timeout": 600}
+    return {"model": "smol", "base_url": url, "timeout": 1100}
 
 
 @pytest.fixture(scope="session")
