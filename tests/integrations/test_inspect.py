@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from adapting import JUNK, TASKS, example, expert_episode, library, live_episodes
+from adapting import JUNK, TASKS, example, expert_episode, leaked_since, library, live_episodes
 from playing import as_call
 from serving import refusal
 
@@ -30,7 +30,7 @@ def test_the_expert_scores_1_and_junk_0_in_each_epoch(id, tmp_path):
         log = evaluate(tmp_path, id, actions, max_turns=len(actions) + 2)
         assert [sample.scores["reward"].value for sample in log.samples] == [score] * 2
         assert len({sample.scores["reward"].metadata["task_id"] for sample in log.samples}) == 1
-    assert live_episodes() <= before
+    assert not leaked_since(before)
 
 
 def test_nested_schemas_reach_the_model_whole(tmp_path):

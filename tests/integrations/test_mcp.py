@@ -5,7 +5,7 @@ import signal
 import sys
 
 import pytest
-from adapting import JUNK, TASKS, example, expert_episode, library, live_episodes
+from adapting import JUNK, TASKS, example, expert_episode, leaked_since, library, live_episodes
 from playing import as_call
 from serving import HANG, refusal
 
@@ -42,7 +42,7 @@ def test_the_expert_earns_1_junk_earns_0_and_neither_sees_the_grade(id, tmp_path
     first, second = read_episodes(out).episodes
     assert [(each.seed, each.reward) for each in (first, second)] == [(3, 1), (4, 0)]
     del opened
-    assert live_episodes() <= before
+    assert not leaked_since(before)
     assert first.messages == expert_episode(id, 3)[1].messages
 
 

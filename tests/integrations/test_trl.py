@@ -1,5 +1,5 @@
 import pytest
-from adapting import JUNK, TASKS, expert_episode, library, live_episodes
+from adapting import JUNK, TASKS, expert_episode, leaked_since, library, live_episodes
 from serving import refusal
 
 import turn_envs
@@ -49,7 +49,7 @@ def test_the_expert_earns_1_junk_0_and_the_tokens_spell_the_conversation_of_an_e
     written = [each for each, mask in zip(expert.ids, expert.mask, strict=True) if mask]
     assert tokenizer.decode(written) == "".join(f"{action}<|im_end|>" for action in actions)
     del expert, junk
-    assert set(live_episodes()) - set(before) == {ours}
+    assert not leaked_since(before, but=ours)
 
 
 @pytest.mark.parametrize("template", [qwen2_5_chat_template, qwen3_chat_template], ids=["qwen2.5", "qwen3"])

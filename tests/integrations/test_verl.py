@@ -1,7 +1,7 @@
 import asyncio
 
 import pytest
-from adapting import JUNK, TASKS, example, expert_episode, library, live_episodes
+from adapting import JUNK, TASKS, example, expert_episode, leaked_since, library, live_episodes
 from serving import refusal
 
 from turn_envs import InfrastructureError
@@ -67,7 +67,7 @@ def test_the_expert_earns_1_junk_0_and_the_models_tokens_are_kept_as_written(id)
     text = TOKENIZER.decode(output.prompt_ids + output.response_ids)
     assert all(each["content"] in text for each in ours.messages[:-1])
     assert output.as_dict()["rm_scores"].sum() == 1
-    assert set(live_episodes()) - set(before) == {ours}
+    assert not leaked_since(before, but=ours)
 
 
 def test_an_episode_that_outgrows_its_room_earns_0_and_a_prompt_is_never_cut():
