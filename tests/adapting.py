@@ -5,7 +5,6 @@ import os
 import socket
 import subprocess
 import sys
-import time
 import weakref
 from pathlib import Path
 
@@ -33,16 +32,9 @@ def expert_episode(id, seed, **options):
 
 
 def live_episodes():
+    """One may linger for a moment: a pool's thread holds its last job until it is scheduled again."""
     gc.collect()
     return weakref.WeakSet(each for each in gc.get_objects() if issubclass(type(each), TurnEnv) and each._episode)
-
-
-def leaked_since(before, but=None):
-    """A pool's thread holds its last job until it is scheduled again, so an episode has a moment to go."""
-    deadline = time.monotonic() + 10
-    while (count := sum(each is not but for each in live_episodes() - before)) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return count
 
 
 def example(name, *arguments, **variables):

@@ -1,9 +1,10 @@
 import json
 
 import pytest
-from adapting import JUNK, TASKS, example, expert_episode, leaked_since, library, live_episodes
+from adapting import JUNK, TASKS, example, expert_episode, library, live_episodes
 from playing import as_call
 from serving import refusal
+from waiting import eventually
 
 inspect_ai = library("inspect_ai")
 from inspect_ai.model import ModelOutput, ModelUsage, get_model  # noqa: E402
@@ -30,7 +31,7 @@ def test_the_expert_scores_1_and_junk_0_in_each_epoch(id, tmp_path):
         log = evaluate(tmp_path, id, actions, max_turns=len(actions) + 2)
         assert [sample.scores["reward"].value for sample in log.samples] == [score] * 2
         assert len({sample.scores["reward"].metadata["task_id"] for sample in log.samples}) == 1
-    assert not leaked_since(before)
+    assert eventually(lambda: live_episodes() <= before, 10)
 
 
 def test_nested_schemas_reach_the_model_whole(tmp_path):

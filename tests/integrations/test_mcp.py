@@ -5,9 +5,10 @@ import signal
 import sys
 
 import pytest
-from adapting import JUNK, TASKS, example, expert_episode, leaked_since, library, live_episodes
+from adapting import JUNK, TASKS, example, expert_episode, library, live_episodes
 from playing import as_call
 from serving import HANG, refusal
+from waiting import eventually
 
 from turn_envs import Call
 from turn_envs.runs.episode_file import read_episodes
@@ -42,7 +43,7 @@ def test_the_expert_earns_1_junk_earns_0_and_neither_sees_the_grade(id, tmp_path
     first, second = read_episodes(out).episodes
     assert [(each.seed, each.reward) for each in (first, second)] == [(3, 1), (4, 0)]
     del opened
-    assert not leaked_since(before)
+    assert eventually(lambda: live_episodes() <= before, 10)
     assert first.messages == expert_episode(id, 3)[1].messages
 
 

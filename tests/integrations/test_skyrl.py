@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from adapting import JUNK, TASKS, example, expert_episode, leaked_since, library, live_episodes
+from adapting import JUNK, TASKS, example, expert_episode, library, live_episodes
 from serving import refusal
 
 from turn_envs import InfrastructureError
@@ -47,7 +47,7 @@ def test_an_outage_is_waited_out_or_raises(server):
 def test_an_env_that_is_never_closed_is_freed():
     before = live_episodes()
     started(TASKS[1], 3)[0].step(JUNK)
-    assert not leaked_since(before)
+    assert live_episodes() <= before
 
 
 def test_the_example(tmp_path):

@@ -1,6 +1,7 @@
 import pytest
-from adapting import JUNK, TASKS, expert_episode, leaked_since, library, live_episodes
+from adapting import JUNK, TASKS, expert_episode, library, live_episodes
 from serving import refusal
+from waiting import eventually
 
 import turn_envs
 
@@ -49,7 +50,7 @@ def test_the_expert_earns_1_junk_0_and_the_tokens_spell_the_conversation_of_an_e
     written = [each for each, mask in zip(expert.ids, expert.mask, strict=True) if mask]
     assert tokenizer.decode(written) == "".join(f"{action}<|im_end|>" for action in actions)
     del expert, junk
-    assert not leaked_since(before, but=ours)
+    assert eventually(lambda: set(live_episodes()) - set(before) == {ours}, 10)
 
 
 @pytest.mark.parametrize("template", [qwen2_5_chat_template, qwen3_chat_template], ids=["qwen2.5", "qwen3"])

@@ -1,8 +1,9 @@
 import asyncio
 
 import pytest
-from adapting import JUNK, TASKS, example, expert_episode, leaked_since, library, live_episodes
+from adapting import JUNK, TASKS, example, expert_episode, library, live_episodes
 from serving import refusal
+from waiting import eventually
 
 from turn_envs import InfrastructureError
 from turn_envs.core.files import text_beside
@@ -67,7 +68,7 @@ def test_the_expert_earns_1_junk_0_and_the_models_tokens_are_kept_as_written(id)
     text = TOKENIZER.decode(output.prompt_ids + output.response_ids)
     assert all(each["content"] in text for each in ours.messages[:-1])
     assert output.as_dict()["rm_scores"].sum() == 1
-    assert not leaked_since(before, but=ours)
+    assert eventually(lambda: set(live_episodes()) - set(before) == {ours}, 10)
 
 
 def test_an_episode_that_outgrows_its_room_earns_0_and_a_prompt_is_never_cut():

@@ -13,6 +13,7 @@ import gymnasium as gym
 import pytest
 from playing import finish
 from querying import call
+from waiting import eventually
 
 from turn_envs import InfrastructureError, Sandbox
 from turn_envs.sandbox.engine import client
@@ -85,10 +86,7 @@ print(flush=True), box.bash("sleep 99", timeout=99)"""
         owner.stdout.readline()
         assert len(containers()) == 1
         owner.send_signal(number)
-        deadline = time.monotonic() + 60
-        while containers() and time.monotonic() < deadline:
-            time.sleep(0.1)
-        assert containers() == []
+        assert eventually(lambda: containers() == [], 60)
 
 
 def test_a_container_removed_from_outside_is_an_outage_until_the_next_reset(containers):
