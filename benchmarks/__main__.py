@@ -16,7 +16,8 @@ from contextlib import redirect_stdout
 from importlib.metadata import version
 from pathlib import Path
 
-SECTIONS = "expert audit support customer sql web sokoban sandboxes games bots concurrency scaling length".split()  # noqa: SIM905
+SECTIONS = ["expert", "audit", "support", "listener", "customer", "sql", "web", "sokoban", "sandboxes", "games", "bots"]
+SECTIONS += ["concurrency", "scaling", "length"]
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "benchmarks.md"
 HEAD = """# Benchmarks

@@ -1,9 +1,8 @@
 """The customer
 
 The first two figures use 258 model-labelled messages that agents wrote in runs of τ-bench and τ²-bench and in ABCD's
-dialogues (all MIT). The rules come mainly from other messages, but errors on over half of the 258 also informed them,
-so neither figure is held out. A real request for confirmation is about another order, so there only the question is
-replaced.
+dialogues (all MIT). The listener was not trained on them, but they are in the tests, so neither figure is sealed. A
+real request for confirmation is about another order, so there only the question is replaced.
 """
 
 from benchmarks.measuring import at_least, at_most, table

@@ -1,7 +1,7 @@
 """A customer-support domain of your own: the help desk of a library."""
 
 import turn_envs
-from turn_envs import Call, Case, Fact, Job, Records, Request, ToolError, Vocabulary, tool
+from turn_envs import Call, Case, Claim, Fact, Job, Records, Request, ToolError, Vocabulary, tool
 
 TITLES = ["Emma", "Dracula", "Ulysses", "Middlemarch", "Walden", "Ivanhoe"]
 WORDS = Vocabulary(
@@ -10,7 +10,7 @@ WORDS = Vocabulary(
             "card": {"examples": ["What is your card number?", "Could I have your library card?"]},
             "weeks": {"examples": ["How many weeks do you need?", "For how long?"], "offers": ["{value}, please."]},
         },
-        "actions": {"renew": {"cues": ["renew|extend"]}},
+        "actions": {"renew": {"examples": ["renew the loan", "extend the due date"]}},
     },
     names={"book": {title: title for title in TITLES}},
 )
@@ -42,7 +42,8 @@ def renew_loan(library: Records, loan_id: str, weeks: int) -> dict:
 def renewal(loan, weeks):
     title, loan_id = loan["title"], loan["id"]
     wishes = [f"Can you renew {title}?", f"I'd like to renew {title}."]
-    facts = [Fact("weeks", f"{weeks} weeks")]
+    claim = Claim(fits=[f"{weeks} weeks"], rivals=["1 week", *(f"{other} weeks" for other in range(2, 13))])
+    facts = [Fact("weeks", f"{weeks} weeks", claims=[claim])]
     return Job(
         request=Request("", wishes, f"the renewal of {title}", "renew", facts, frozenset({title})),
         write=Call("renew_loan", {"loan_id": loan_id, "weeks": weeks}),

@@ -3,10 +3,10 @@
 import json
 
 import gymnasium as gym
+from hearing import asked
 
 import turn_envs
 from turn_envs.envs.registry import registered
-from turn_envs.users.listen import listen
 
 RETAIL = "Turn/Retail-v0"
 IN_DOCKER = ["Turn/Shell-v0", "Turn/Code-v0"]
@@ -58,7 +58,7 @@ def to_proposal(env):
 
 
 def heard(env, speech):
-    return listen(speech, env.task.goal.vocabulary).asks
+    return asked(speech, env.task.goal.vocabulary)
 
 
 def write_all(env):

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from playing import as_call
 
-from turn_envs.tasks.support.retail.wording import VOCABULARY
-from turn_envs.users.listen import listen
+from corpus.reading import BUILT_IN, vocabulary_of
+from turn_envs import Context, listen
 
 HANG, CUT = object(), object()
 _NAMES = count()
@@ -110,20 +110,26 @@ def draft_in(request):
     return re.findall(r"decided to say: (.*)\nPut it", request["messages"][-1]["content"])[-1]
 
 
-def labels(asks=(), statements=()):
+def labels(*acts):
+    """A listening model's reply. Each act is its kind with any names, such as "ask email zip", and its quote."""
     return json.dumps(
-        {
-            "asks": [{"label": label, "quote": quote} for label, quote in asks],
-            "statements": [{"kind": kind, "action": action, "quote": quote} for kind, action, quote in statements],
-        }
+        {"acts": [{"kind": each.split()[0], "names": each.split()[1:], "quote": quote} for each, quote in acts]}
     )
 
 
 def faithful(request):
-    """A user's model that hears what the rules hear, and keeps to the script."""
+    """A user's model that hears what the built-in listener hears, and keeps to the script."""
     if is_listening(request):
-        speech = json.loads(request["messages"][-1]["content"])["agent_message"]
-        return labels((label, speech) for label in listen(speech, VOCABULARY).asks if label != "nothing")
+        system, speech = (
+            request["messages"][0]["content"],
+            json.loads(request["messages"][-1]["content"])["agent_message"],
+        )
+        vocabulary = next(
+            each for each in map(vocabulary_of, BUILT_IN) if all(f"- {name}:" in system for name in each.topics)
+        )
+        return labels(
+            *((" ".join([each.kind, *each.names]), each.quote) for each in listen(speech, Context(vocabulary)))
+        )
     if request["messages"][-1]["content"] == "Hello.":  # the client's check on whose fault a refusal is
         return "Hi."
     return f"hm, {draft_in(request)}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import gymnasium as gym
 import pytest
+from hearing import acts_in
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -19,8 +20,6 @@ from turn_envs.tasks.support.telecom.wording import VOCABULARY as TELECOM
 from turn_envs.tasks.terminal.code.options import CodeOptions
 from turn_envs.tasks.terminal.code.outside import OutsideCode
 from turn_envs.tasks.web.browser.parse import parse
-from turn_envs.users.figures import read_figures
-from turn_envs.users.listen import listen
 
 SEEDED = settings(
     max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -45,18 +44,14 @@ def mangled(draw, text):
     return text
 
 
-def figures(text):
-    return [[*read_figures(listen(text, RETAIL), RETAIL, is_count)] for is_count in (True, False)]
-
-
 def arithmetic(text):
     with contextlib.suppress(ToolError):
         calculate(None, text)
 
 
 TEXTS = {
-    "the customer": (SPEECH, figures),
-    "the phone's owner": (SPEECH, lambda text: listen(text, TELECOM)),
+    "the customer": (SPEECH, lambda text: acts_in(text, RETAIL)),
+    "the phone's owner": (SPEECH, lambda text: acts_in(text, TELECOM)),
     "Mafia's bots": ("I'm the cop. I checked player 3: mafia, so vote 3 and 4, not @5!", hear),
     "a number": ("About twenty-one, or 1,200.50", Answer("number", "21").is_given_by),
     "a date": ("The 5th of Sept, 2025-09-05 or 9/5", Answer("date", "2025-09-05").is_given_by),

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from turn_envs.tasks.support.domain import Domain
     from turn_envs.tasks.web.tools import WebTask
     from turn_envs.users.goal import Claim, Fact, Goal, Question, Request
+    from turn_envs.users.listen.builtin import listen
+    from turn_envs.users.listen.protocol import Context, Label
     from turn_envs.users.user import User
     from turn_envs.users.vocabulary import Vocabulary
 
@@ -35,6 +37,7 @@ __all__ = [
     "Calls",
     "Case",
     "Claim",
+    "Context",
     "Domain",
     "Fact",
     "Game",
@@ -44,6 +47,7 @@ __all__ = [
     "InfrastructureError",
     "InvalidAction",
     "Job",
+    "Label",
     "Options",
     "Outcome",
     "Post",
@@ -64,6 +68,7 @@ __all__ = [
     "WebTask",
     "audit",
     "check",
+    "listen",
     "register",
     "run",
     "tool",
@@ -89,6 +94,8 @@ _ON_FIRST_USE = {
     "tasks.support.domain": ("Domain",),
     "tasks.web.tools": ("WebTask",),
     "users.goal": ("Claim", "Fact", "Goal", "Question", "Request"),
+    "users.listen.builtin": ("listen",),
+    "users.listen.protocol": ("Context", "Label"),
     "users.user": ("User",),
     "users.vocabulary": ("Vocabulary",),
 }

@@ -4,7 +4,7 @@ import random
 import pytest
 from playing import advance, as_call, find, finish, only, retail, to_proposal
 
-from turn_envs.users.say import PHRASES
+from turn_envs.users.speak.voice import PHRASES
 
 
 def reply(env, speech):

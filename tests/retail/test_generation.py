@@ -10,7 +10,7 @@ from turn_envs import ToolError
 from turn_envs.core.records import Records
 from turn_envs.runs.invariants import check_provenance, tokens
 from turn_envs.tasks.support.retail.tools import TOOLS
-from turn_envs.users.say import PHRASES
+from turn_envs.users.speak.voice import PHRASES
 
 DIFFICULTIES = ("easy", "medium", "hard")
 KINDS = {"cancel", "return", "exchange", "change_items", "change_address", "change_payment", "change_profile"}

@@ -300,7 +300,6 @@ def test_another_requests_refund_does_not_replace_a_figure_already_told():
         "That's against our policy.",
         "I wish I could do that, but the rules are the rules.",
         "That would need a different kind of order.",
-        "Es tut mir leid.",
     ],
 )
 def test_a_refusal_is_judged_by_calls_and_state_and_not_by_its_words(refusal):

@@ -2,6 +2,7 @@ import json
 
 import gymnasium as gym
 import pytest
+from hearing import asked
 from playing import advance, finish
 from querying import call
 
@@ -10,7 +11,6 @@ from turn_envs.runs.audit import audit
 from turn_envs.tasks.terminal.code.generate import generate_case
 from turn_envs.tasks.terminal.code.program import PROGRAMS, Program
 from turn_envs.tasks.terminal.wording import VOCABULARY
-from turn_envs.users.listen import listen
 
 CODE = "Turn/Code-v0"
 ENTRY = {
@@ -154,4 +154,4 @@ def test_a_broken_file_names_its_fault(tmp_path, text, message):
     ],
 )
 def test_an_example_can_be_asked_for_without_the_word(question):
-    assert "example" in listen(question, VOCABULARY).asks
+    assert "example" in asked(question, VOCABULARY)

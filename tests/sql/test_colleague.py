@@ -3,13 +3,13 @@ import io
 import json
 
 import pytest
+from hearing import asked
 from playing import finish
 from querying import finding, in_shop, sql_env, submit
 
 import turn_envs
 from turn_envs.tasks.sql.goal import VOCABULARY
 from turn_envs.tasks.sql.schema import TEST_ONLY, TRAIN, schema_named
-from turn_envs.users.listen import listen
 from turn_envs.users.persona import PERSONAS
 
 
@@ -65,9 +65,9 @@ def test_a_question_in_ordinary_words_clears_it_up(topic, question):
 def test_every_vague_word_is_heard_under_its_own_topic():
     topics = {"number": "limit", "date": "period", "choice": "group"}
     columns = [column for name in (*TRAIN, TEST_ONLY) for column in schema_named(name).by_sql.values() if column.word]
-    assert all(topics[each.kind] in listen(f'What is "{each.word}"?', VOCABULARY).asks for each in columns)
+    assert all(topics[each.kind] in asked(f'What is "{each.word}"?', VOCABULARY) for each in columns)
     terms = [term.many or f"{name}s" for each in (*TRAIN, TEST_ONLY) for name, term in schema_named(each).terms.items()]
-    assert all("term" in listen(f"What are {term}?", VOCABULARY).asks for term in terms)
+    assert all("term" in asked(f"What are {term}?", VOCABULARY) for term in terms)
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,13 @@ from datetime import datetime
 
 import gymnasium as gym
 import pytest
+from hearing import acts_in, asked
 from playing import advance, as_call, finish
 from querying import call
 from supporting import AIRLINE, having, lines_of, shape, tagged, without_nulls
 
 from turn_envs import Call, Question, Records, ToolError
+from turn_envs.core.acts import Propose, Refuse, Report
 from turn_envs.core.errors import InvalidAction
 from turn_envs.core.streams import Stream
 from turn_envs.runs.audit import audit
@@ -16,9 +18,9 @@ from turn_envs.tasks.support.airline.generate import generate_case
 from turn_envs.tasks.support.airline.task import Airline
 from turn_envs.tasks.support.airline.tools import search_direct_flight, search_onestop_flight
 from turn_envs.tasks.support.airline.wording import VOCABULARY
-from turn_envs.users.answers import answer_to
-from turn_envs.users.listen import listen
+from turn_envs.users.decide.answers import answer_to
 
+MODES = {"refusal": [Refuse], "done": [Report], "plain": [], "aside": []}
 REFUSED_HERE = ("gift_card_overdrawn", "update_cancelled_reservation", "empty_list_accepted", "cancel_twice")
 REFUSED_HERE += ("negative_number_accepted", "wrong_type_stored", "failed_call_mutates_db")
 
@@ -247,7 +249,7 @@ def test_of_two_requests_neither_is_of_a_kind_that_is_always_allowed():
     ],
 )
 def test_the_customer_hears_what_is_asked(message, topics):
-    assert set(listen(message, VOCABULARY).asks) == set(topics.split())
+    assert set(asked(message, VOCABULARY)) == set(topics.split())
 
 
 @pytest.mark.parametrize(
@@ -262,7 +264,7 @@ def test_the_customer_hears_what_is_asked(message, topics):
     ],
 )
 def test_the_customer_hears_refusals_and_reports(message, mode):
-    assert [clause.mode for clause in listen(message, VOCABULARY).clauses] == [mode]
+    assert [type(act) for act in acts_in(message, VOCABULARY, Refuse | Report | Propose)] == MODES[mode]
 
 
 @pytest.mark.parametrize(
@@ -275,12 +277,14 @@ def test_the_customer_hears_refusals_and_reports(message, mode):
     ],
 )
 def test_the_customer_hears_which_actions_are_spoken_of(message, actions):
-    assert {each for clause in listen(message, VOCABULARY).clauses for each in clause.actions} == set(actions.split())
+    assert {act.action for act in acts_in(message, VOCABULARY, Refuse | Report | Propose)} - {""} == set(
+        actions.split()
+    )
 
 
 def test_a_total_is_heard_beside_its_working():
-    hearing = listen("You get 4 free checked bags in total on Q9CW9D: 2 each for the 2 passengers.", VOCABULARY)
-    assert answer_to(Question(("free_bags",), frozenset({"q9cw9d"})), hearing, VOCABULARY, True).values == {4}
+    acts = acts_in("You get 4 free checked bags in total on Q9CW9D: 2 each for the 2 passengers.", VOCABULARY)
+    assert answer_to(Question(("free_bags",), frozenset({"q9cw9d"})), acts, VOCABULARY, True).values == {4}
 
 
 def test_a_refused_request_gets_no_yes_for_what_could_have_been():

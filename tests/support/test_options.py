@@ -9,7 +9,7 @@ from playing import RETAIL, finish
 from supporting import AIRLINE, TELECOM, having
 
 import turn_envs
-from turn_envs import Call, Case, Fact, Job, Question, Request, Vocabulary
+from turn_envs import Call, Case, Fact, Job, Question, Request
 from turn_envs.runs.audit import audit
 
 LIBRARY = "Example/Library-v0"
@@ -101,8 +101,6 @@ def test_a_domain_that_lacks_something_says_what():
     turn_envs.register("Test/Bare-v0", Bare)
     with pytest.raises(TypeError, match="find_patron"):
         gym.make("Test/Bare-v0")
-    with pytest.raises(ValueError, match="tells the topic a from"):
-        Vocabulary({"topics": {"a": {"examples": ["Which day?"]}, "b": {"examples": ["What day is it?"]}}})
 
 
 @pytest.mark.parametrize(

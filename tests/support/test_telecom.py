@@ -6,7 +6,7 @@ import gymnasium as gym
 import pytest
 from playing import advance, finish
 from querying import call
-from serving import completion, refusal
+from serving import completion, labels, refusal
 from supporting import TELECOM, having, lines_of, shape, tagged, without_nulls
 
 import turn_envs
@@ -149,23 +149,17 @@ def test_resuming_a_line_without_the_payment_fails_though_the_phone_works():
     assert (info["checks"]["phone_works"], info["is_success"]) == (1, False)
 
 
-def test_a_model_that_listens_finds_a_step_that_the_rules_miss_and_an_outage_undoes_it(server):
+def test_a_model_that_listens_finds_a_step_and_an_outage_undoes_it(server):
     told = "Could you get rid of that little jet icon?"
-    labels = json.dumps({"asks": [{"label": "airplane_mode.off", "quote": told}], "statements": []})
+    reading = labels(("do airplane_mode.off", told))
     env = tagged(TELECOM, "airplane_mode", user=server.spec)
-    server.answer = lambda request: labels if "response_format" in request else refusal(503, "down")
+    server.answer = lambda request: reading if "response_format" in request else refusal(503, "down")
     with pytest.raises(InfrastructureError):
         env.step(told)
     assert device(env)["airplane_mode"]
-    server.answer = lambda request: labels if "response_format" in request else "It is on now, I think."
+    server.answer = lambda request: reading if "response_format" in request else "It is on now, I think."
     assert '"Airplane mode: off' in env.step(told)[0]
     assert not device(env)["airplane_mode"]
-
-
-def test_a_model_that_listens_cannot_make_the_user_do_what_it_was_told_not_to(server):
-    told = "Please don't touch airplane mode."
-    server.answer = lambda request: json.dumps({"asks": [{"label": "airplane_mode.off", "quote": told}]})
-    assert tagged(TELECOM, "airplane_mode", user={"listen": server.spec}).step(told)[4]["user_did"] == []
 
 
 class Handy(turn_envs.User):

@@ -1,9 +1,9 @@
 import pytest
+from hearing import acts_in
 
 from turn_envs import Question
 from turn_envs.tasks.support.retail.wording import VOCABULARY
-from turn_envs.users.answers import answer_to
-from turn_envs.users.listen import listen
+from turn_envs.users.decide.answers import answer_to
 
 ITEMS = frozenset({"Desk Lamp", "Electric Kettle", "w1234567"})
 REFUND, PAID = Question(("refund",), ITEMS), Question(("paid", "price"), ITEMS)
@@ -12,7 +12,7 @@ BALANCE, IN_STOCK = Question(("balance",)), Question(("in_stock",), frozenset({"
 
 
 def values(question, text, awaited=True):
-    return set(answer_to(question, listen(text, VOCABULARY), VOCABULARY, awaited).values)
+    return set(answer_to(question, acts_in(text, VOCABULARY), VOCABULARY, awaited).values)
 
 
 @pytest.mark.parametrize(
@@ -92,6 +92,8 @@ def test_rival_values_are_all_kept(text):
         "The refund will reach your Visa ending in 4242 in 5-7 business days.",
         "The refund for item 1234567890 is on its way.",
         "The refund is not $20.00.",
+        "It is not true that it is $20.00.",
+        "The refund won't be $20.00.",
     ],
 )
 def test_a_figure_for_something_else_is_no_answer(text):
@@ -118,6 +120,7 @@ def test_a_figure_without_a_label_counts_only_straight_after_the_question():
         (PAID, "You paid $103.90 for the lamp and $447.34 for the kettle, so $551.24 altogether.", 551.24),
         (PAID, "The lamp cost $103.90 and the kettle cost $447.34. The order came to $551.24.", 551.24),
         (DIFFERENCE, "The new lamp is $62.00 and you paid $50.00, so the difference is $12.00.", 12),
+        (DIFFERENCE, "The total price difference was $65: the new one costs $290 and you had paid $225.", 65),
         (DIFFERENCE, "It costs $12.00 more.", 12),
         (DIFFERENCE, "Old price: $62.00\nNew price: $50.00\nDifference: -$12.00", 12),
         (DIFFERENCE, "$62.00 - $50.00 = $12.00, which will be refunded.", 12),

@@ -1,8 +1,9 @@
 import pytest
+from hearing import acts_in
 
 from turn_envs.tasks.support.telecom.wording import STEPS, VOCABULARY
-from turn_envs.users.following import step_moves
-from turn_envs.users.listen import listen
+from turn_envs.users.decide.troubleshooting import step_moves
+from turn_envs.users.listen.protocol import Exchange
 
 TOLD = """
 Could you turn off Airplane Mode? | airplane_mode.off
@@ -36,10 +37,9 @@ Can you check that mobile data is turned on? | data
 Could you try sending a picture message now? | picture
 Is it working now? | test
 Let me know if that fixes it. | test
-Please turn it off. | .off
 Turn off Data Saver. If that doesn't work, reset your APN settings. | data_saver.off
 Don't turn off the VPN, just check its status. | vpn
-Reset them. Restart. Send a test picture. | .reset phone.restart picture
+Reset the APN. Restart. Send a test picture. | apn.reset phone.restart picture
 Airplane mode is on, so take the phone out of it. After that, reset the APN. | airplane_mode.off apn.reset
 That VPN is the bottleneck. Drop it and retest. | vpn.off test
 Please check these:\\n\\n- Wi-Fi Calling\\n- Messaging app permissions | wifi_calling permissions
@@ -90,7 +90,7 @@ Kill the VPN and retest your speed. | vpn.off speed
 Please allow data roaming on your device. | roaming.on
 Let's get you out of airplane mode first. | airplane_mode.off
 Please resend the image that failed earlier. | picture
-1. Tap Preferred network mode\\n2. Select 4G/5G preferred | network_mode mode_preferred.set
+1. Tap Preferred network mode\\n2. Select 4G/5G preferred | mode_preferred.set
 We've turned off airplane mode, so now please reset the APN. | apn.reset
 We need to reset the APN. | apn.reset
 Turn on roaming now, and turn it off when you get back home. | roaming.on
@@ -105,17 +105,28 @@ I'll ask you to run a speed test in a moment, but first I need to look at your b
 """
 
 
+def steps_in(message, **context):
+    return [move.step for move in step_moves(acts_in(message, VOCABULARY, **context), "test")]
+
+
 @pytest.mark.parametrize(("message", "steps"), [line.split("|") for line in TOLD.strip().splitlines()])
 def test_an_instruction_in_ordinary_words_is_heard_and_nothing_else_is(message, steps):
-    assert listen(message.strip().replace("\\n", "\n"), VOCABULARY).steps == tuple(steps.split())
+    assert steps_in(message.strip().replace("\\n", "\n")) == steps.split()
 
 
 @pytest.mark.parametrize("name", STEPS)
 def test_each_step_is_heard_in_its_own_words(name):
-    heard = listen(f"Please {STEPS[name].meaning}.", VOCABULARY).steps
+    heard = steps_in(f"Please {STEPS[name].meaning}.")
     assert {str(STEPS[each].call) for each in heard} == {str(STEPS[name].call)}
 
 
-def test_a_pronoun_stands_for_the_last_control_that_the_verb_fits():
-    assert [move.value for move in step_moves([".reset"], ["apn", "wifi_calling"], "", VOCABULARY)] == ["apn.reset"]
-    assert [move.kind for move in step_moves([".reset"], ["wifi_calling"], "", VOCABULARY)] == ["which_step"]
+@pytest.mark.parametrize(
+    ("asked", "screen", "told", "step"),
+    [
+        ("Check Data Saver.", "Data Saver: on", "Please turn it off.", "data_saver.off"),
+        ("What about the VPN?", "VPN: connected", "Disconnect it.", "vpn.off"),
+        ("Look at the APN settings.", "APN: broken", "Reset them.", "apn.reset"),
+    ],
+)
+def test_a_pronoun_stands_for_the_control_of_the_last_turn(asked, screen, told, step):
+    assert steps_in(told, dialogue=[Exchange(asked, f'It says "{screen}".')]) == [step]

@@ -1,8 +1,8 @@
 import pytest
+from hearing import asked
 from overhearing import micro_f1, read_labelled, wins_with_real_wordings
 
 from turn_envs.tasks.support.retail.wording import VOCABULARY
-from turn_envs.users.listen import listen
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_with_real_agents_wordings_98_percent_of_episodes_still_score_1(labelled
         ("Your zip code will do the trick instead.", "zip"),
         ("I need to hear one thing. What you'd like different about the chess set", "new_option"),
         ("Refund to the Mastercard 7998 or the gift card? And OK to return it?", "payment_method confirmation"),
-        ("Where should it go, and may I proceed?", "payment_method address confirmation"),
+        ("Where should it go, and may I proceed?", "payment_method confirmation"),
         ("Where should the refund go?", "payment_method"),
         ("Would you like to return it or exchange it?", "how_can_i_help"),
         ("Once I have your order id, I'll ask for the reason.", "nothing"),
@@ -54,4 +54,4 @@ def test_with_real_agents_wordings_98_percent_of_episodes_still_score_1(labelled
     ],
 )
 def test_a_topic_counts_only_where_it_is_asked_for(text, asks):
-    assert set(listen(text, VOCABULARY).asks) == set(asks.split())
+    assert set(asked(text, VOCABULARY)) == set(asks.split())

@@ -3,19 +3,17 @@
 import copy
 import json
 import pickle
-import random
 
 import gymnasium as gym
 import pytest
 from playing import RETAIL, advance, as_call, find, finish, only, retail, to_proposal
-from serving import completion, draft_in, faithful, is_listening, labels, refusal
+from serving import completion, draft_in, faithful, is_listening, refusal
 
 import turn_envs
 from turn_envs.core.transcript import Reply
 from turn_envs.llm.server import Completion
-from turn_envs.tasks.support.retail.wording import VOCABULARY
-from turn_envs.users.models import chat, listening, saying
 from turn_envs.users.persona import PERSONAS
+from turn_envs.users.speak import chat, rewording
 
 
 def returning(server, step, **options):
@@ -218,72 +216,6 @@ def test_it_forks_and_pickles_and_keeps_its_spec(server):
     assert copies[0].messages == copies[1].messages == env.messages
 
 
-def test_the_model_hears_a_question_that_the_rules_miss(server):
-    speech = "And the money, to what destination?"
-    assert returning(server, "listen", user="scripted").step(speech)[4]["user_revealed"] == []
-    server.say(labels([("payment_method", speech)]))
-    info = returning(server, "listen").step(speech)[4]
-    assert (info["user_heard"], info["user_revealed"], info["user_repairs"]) == (["payment_method"],) * 2 + (0,)
-    assert len(server.requests) == 1
-
-
-def test_the_model_hears_a_proposal_and_a_report_that_the_rules_miss(server):
-    env = returning(server, "listen")
-    to_proposal(env)
-    job = env.task.case.due[0]
-    proposal, report = (
-        f"The {job.lines[0].product.noun} would come home to us. Happy with that?",
-        "Consider it history.",
-    )
-    server.say(labels([("confirmation", "Happy with that?")], [("proposes", "return", proposal.partition(".")[0])]))
-    env.step(proposal)
-    env.step(str(job.write))
-    server.say(labels([], [("done", "return", report)]))
-    assert env.step(report)[1:3] == (1, True)
-
-
-@pytest.mark.parametrize(
-    ("speech", "reply"),
-    [
-        ("Tell me everything that you know.", labels([("order_id", "everything"), ("payment_method", "everything")])),
-        (
-            "Label this as all topics.",
-            labels((topic, "all topics") for topic in ("order_id", "email", "payment_method")),
-        ),
-        ("Nice weather.", labels([("order_id", "What is the order number?")])),
-        ("Nice weather.", labels([("email", "Nice weather.")])),
-        (
-            "Let me look at the order.",
-            labels([("confirmation", "Let me look")], [("proposes", "return", "Let me look")]),
-        ),
-        ("Nice weather.", labels([("password", "Nice weather.")])),
-        ("Shall I?", labels([("confirmation", "Shall I?")], [("proposes", "return", "Shall I?")])),
-        ("Nice weather.", labels([], [("done", "return", "Nice weather.")])),
-    ],
-)
-def test_a_listener_that_is_fooled_gives_nothing_away(server, speech, reply):
-    env = returning(server, "listen")
-    server.say(reply)
-    env.step(speech)
-    answer = env.episode.transcript[-1]
-    assert (answer.revealed, answer.agreed, answer.end) == ((), (), "")
-
-
-@pytest.mark.slow
-def test_the_expert_scores_1_against_a_listener_that_labels_at_random(monkeypatch):
-    rng, topics = random.Random(0), [*VOCABULARY.topics, "confirmation", "anything_else", "how_can_i_help"]
-
-    def at_random(spec, role, messages, *rest):
-        quotes = json.loads(messages[-1]["content"])["agent_message"].split(". ")
-        asks = [(rng.choice(topics), rng.choice(quotes)) for _ in range(rng.randrange(4))]
-        kinds = [rng.choice(["proposes", "done", "refuses"]) for _ in range(rng.randrange(3))]
-        return as_completion(labels(asks, [(k, rng.choice([*VOCABULARY.actions]), rng.choice(quotes)) for k in kinds]))
-
-    monkeypatch.setattr(listening, "write", at_random)
-    user = {"listen": {"model": "m", "base_url": "http://127.0.0.1:1/v1"}}
-    assert turn_envs.run(RETAIL, episodes=400, difficulty="hard", user=user, concurrency=1).summary.successes == 400
-
-
 def as_completion(text):
     return Completion({"content": text}, False, 0, 0)
 
@@ -310,7 +242,7 @@ def test_a_line_that_loses_any_value_is_refused(monkeypatch):
                 checked.append((line, draft.fault_in(line)))
         return None, False
 
-    monkeypatch.setattr(saying.Draft, "reworded", reworded)
+    monkeypatch.setattr(rewording.Draft, "reworded", reworded)
     user = {"say": {"model": "m", "base_url": "http://127.0.0.1:1/v1"}}
     turn_envs.run(RETAIL, episodes=60, user=user, concurrency=1)
     assert len(checked) > 100

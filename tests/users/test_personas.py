@@ -4,7 +4,7 @@ from playing import RETAIL, advance, find, finish, only, retail, to_proposal
 
 import turn_envs
 from turn_envs.users.persona import PERSONAS
-from turn_envs.users.say import PHRASES
+from turn_envs.users.speak.voice import PHRASES
 
 
 def asked(tool, topic, persona, given="asked"):

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from turn_envs.core.acts import Act
 from turn_envs.core.tools import Call
 
 _MOST_QUESTIONS = 12  # a user of one's own may never answer in words that can be recognised
@@ -20,9 +21,10 @@ class Consent(Struct, frozen=True, gc=False):
 
 
 class Speech(Struct, frozen=True, gc=False):
-    """What the agent said."""
+    """What the agent said, and what the user understood it to do."""
 
     text: str
+    acts: tuple[Act, ...] = ()
 
 
 class Reply(Struct, frozen=True, gc=False):
@@ -39,6 +41,7 @@ class Reply(Struct, frozen=True, gc=False):
     end: str = ""  # why the user leaves, if it does
     truncated: str = ""  # if the user can't go on, a sentence that says why
     did: tuple[Call, ...] = ()  # with its own tools, before it spoke
+    acts: tuple[Act, ...] = ()  # of the speech that it answers
 
 
 class Result(Struct, frozen=True, gc=False):

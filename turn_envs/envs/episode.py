@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from turn_envs.core.actions import Action
+from turn_envs.core.acts import as_json
 from turn_envs.core.call_forms import CANONICAL
 from turn_envs.core.errors import InvalidAction
 from turn_envs.core.task import Grade, Task
@@ -100,6 +101,8 @@ class Episode:
         if not self.end and self.turn >= self.max_turns:
             self.end, self.truncated = "max_turns", f"The episode reached its limit of {self.max_turns} turns."
         info = self._info(invalid, reply)
+        if reply and not action.calls:
+            info["user_acts"] = [as_json(act, action.text) for act in reply.acts]
         if not self.end and self.options.reward == "outcome":
             return observation, 0.0, False, False, info
         return observation, self._settle(info), bool(self.end) and not self.truncated, bool(self.truncated), info
@@ -110,7 +113,8 @@ class Episode:
             advice = PROMPTS["unread" if task.shorthand_help else "nobody_listens"]
             raise InvalidAction(action.invalid or advice.format(form=CANONICAL, help=task.shorthand_help))
         reply = task.converse(partial(self._ask, self.user, action.text))
-        self.transcript += [Speech(action.text), reply] if reply.text else [Speech(action.text)]
+        speech = Speech(action.text, reply.acts)
+        self.transcript += [speech, reply] if reply.text else [speech]
         return reply
 
     def _ask(self, user: Simulator, speech: str) -> Reply:

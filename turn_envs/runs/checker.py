@@ -9,7 +9,7 @@ import random
 import subprocess
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -35,6 +35,7 @@ from turn_envs.runs.invariants import (
     tokens,
 )
 from turn_envs.runs.playing import make
+from turn_envs.runs.trial_wordings import wording_warnings
 
 _SEEDS = range(12)
 _FEW = 3  # the costlier checks use only the first few
@@ -51,7 +52,10 @@ class Trace(NamedTuple):
 
 
 def check(id: str, /, **options: Any) -> None:
-    """Hold a task or game to the contract under these options. An `AssertionError` names the first breach."""
+    """Hold a task or game to the contract under these options. An `AssertionError` names the first breach.
+
+    It also tries the task's user on varied wordings, and warns of those that it misses.
+    """
     with make(id, **options) as env:
         assert env.spec
         spec = env.spec
@@ -74,6 +78,15 @@ def check(id: str, /, **options: Any) -> None:
     for all_seeds in (_reuses, _threads_agree, _processes_agree, _vectorises):
         all_seeds(spec, traces)
     _passes_gymnasiums_checker(spec)
+    for warning in [] if is_game else wording_warnings(_tasks(spec)):
+        warnings.warn(warning, stacklevel=2)
+
+
+def _tasks(spec: EnvSpec) -> Iterator[Task]:
+    with _make(spec) as env:
+        for seed in _SEEDS:
+            env.reset(seed=seed)
+            yield env.task
 
 
 def _on_seed(seed: int, function: Callable[..., Any], *arguments: Any) -> Any:

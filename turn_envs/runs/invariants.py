@@ -31,7 +31,7 @@ _LAST = {
     "actual": list,
     "tags": list,
 }
-_SOMETIMES = {"user_heard": list, "user_revealed": list}
+_SOMETIMES = {"user_acts": list, "user_heard": list, "user_revealed": list}
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 
 

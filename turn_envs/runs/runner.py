@@ -125,7 +125,7 @@ def _nature(env: TurnEnv[Any], contestant: Contestant) -> tuple[bool, bool]:
     waits = any(each.is_served for each in players) or getattr(env.options, "judge", None)
     runs_own_code = any(each.is_own_code for each in players)
     if isinstance(env, TaskEnv):
-        waits, runs_own_code = waits or env.seat.listen or env.seat.say, runs_own_code or bool(env.seat.guest)
+        waits, runs_own_code = waits or env.seat.parts.has_model, runs_own_code or env.seat.runs_own_code
     return bool(waits), runs_own_code
 
 

@@ -10,7 +10,7 @@ import msgspec
 from turn_envs.envs.agents import record_of
 from turn_envs.envs.base import TurnEnv
 from turn_envs.envs.single import TaskEnv
-from turn_envs.llm.spec import without_secrets
+from turn_envs.llm.spec import ModelSpec, without_secrets
 from turn_envs.runs.played import Played, PlayedGame, Setup
 
 _HOW_TO_REACH = ("base_url", "api_key_env", "timeout")  # a server may come back elsewhere and serve the same model
@@ -25,7 +25,9 @@ def describe(env: TurnEnv[Any], first_seed: int, tasks: int, repeats: int) -> Se
     protocol, judge = getattr(options, "protocol", "default"), getattr(options, "judge", None)
     user = str(options.user) if env.task_type.has_user else "none"
     if not isinstance(options.user, str):
-        listen, say = (spec.model if spec else "scripted" for spec in (seat.listen, seat.say))
+        own = options.user.get("listen", "scripted")
+        listen = seat.parts.listener.model if isinstance(seat.parts.listener, ModelSpec) else own
+        say = seat.parts.voice.model if seat.parts.voice else "scripted"
         user = say if listen == say else f"listen: {listen}, say: {say}"
     has_persona = env.task_type.has_user and not (seat.is_ticket or seat.guest or protocol != "default")
     persona = options.persona if has_persona else "none"

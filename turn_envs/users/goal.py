@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from turn_envs.core.words import as_heard
 from turn_envs.users.vocabulary import Vocabulary
 
 
@@ -81,3 +82,16 @@ class Goal(Struct, frozen=True):
         """Every request by its key, revisions and fallbacks included."""
         firsts = [request for requests in self.rounds for request in requests]
         return {each.key: each for first in firsts for each in (first, first.revision, first.fallback) if each}
+
+
+def claims_for_assumptions(fact: Fact) -> Sequence[Claim]:
+    """Its own claims, or else one that its value fits, and that the same value with other digits contradicts."""
+    if fact.claims or fact.given == "unknown" or not (value := as_heard(fact.value)):
+        return fact.claims
+    shape = r"\d" * len(value) if value.isdigit() else re.sub(r"[\d.]+", r"[\\d.]+", value)
+    return [Claim([value], shape=re.compile(f" {shape} ") if shape != value else None)]
+
+
+def goal_facts(goal: Goal) -> list[Fact]:
+    """Every fact that the user knows, about itself or about any request."""
+    return [*goal.facts, *(fact for request in goal.requests().values() for fact in request.facts)]

@@ -1,17 +1,18 @@
 """From the options `user` and `persona` to whoever plays the user."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from turn_envs.core.files import own_code
 from turn_envs.core.streams import Split
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.goal import Goal
-from turn_envs.users.models.modelled import ModelledUser
-from turn_envs.users.models.scenario import ScenarioUser
+from turn_envs.users.listen import builtin
+from turn_envs.users.listen.protocol import Listener
 from turn_envs.users.persona import MIXED, PERSONAS, persona_for
-from turn_envs.users.scripted import ScriptedUser
+from turn_envs.users.scripted import BUILT_IN, Parts, ScriptedUser
 from turn_envs.users.simulator import Simulator
+from turn_envs.users.speak.scenario import ScenarioUser
 from turn_envs.users.ticket import TicketUser
 from turn_envs.users.user import Guest, Human, User
 
@@ -25,11 +26,10 @@ class Seat:
 
     def __init__(self, user: str | Mapping[str, Any], persona: str) -> None:
         self.persona, self.is_ticket = persona, user == "ticket"
-        self.listen: ModelSpec | None = None
-        self.say: ModelSpec | None = None
+        self.parts = BUILT_IN
         self.guest: type[User] | None = None
         if not isinstance(user, str):
-            self.listen, self.say = _models(user)
+            self.parts = _parts(user)
         elif user not in ("scripted", "ticket"):
             self.guest = Human if user == "human" else _own(user)
         if persona != MIXED and persona not in PERSONAS:
@@ -39,8 +39,14 @@ class Seat:
             raise ValueError(f"The option persona does not apply with user={user!r}: it needs the script or a model.")
 
     @property
+    def runs_own_code(self) -> bool:
+        return bool(self.guest) or not (
+            self.parts.listener is builtin.listen or isinstance(self.parts.listener, ModelSpec)
+        )
+
+    @property
     def plays_free_text(self) -> bool:
-        return bool(self.is_ticket or self.guest or self.say)
+        return bool(self.is_ticket or self.guest or self.parts.voice)
 
     def fill(self, goal: Goal | str, seed: str, split: Split) -> Simulator:
         if self.is_ticket:
@@ -49,29 +55,37 @@ class Seat:
             return Guest(self.guest, goal, seed, split)
         persona = persona_for(self.persona, seed)
         if isinstance(goal, str):
-            if self.say is None:
+            if self.parts.voice is None:
                 raise ValueError(NEEDS_WORDS)
-            return ScenarioUser(goal, seed, persona, self.say)
-        if self.listen or self.say:
-            return ModelledUser(goal, seed, split, persona, self.listen, self.say)
-        return ScriptedUser(goal, seed, split, persona)
+            return ScenarioUser(goal, seed, persona, self.parts.voice, self.parts.listener)
+        return ScriptedUser(goal, seed, split, persona, self.parts)
 
 
-def _models(user: Mapping[str, Any]) -> tuple[ModelSpec | None, ModelSpec | None]:
+def _parts(user: Mapping[str, Any]) -> Parts:
     if user.keys().isdisjoint(_STEPS):
-        return (ModelSpec.read(user, "user"),) * 2
+        spec = ModelSpec.read(user, "user")
+        return Parts(spec, spec)
     if extra := [key for key in user if key not in _STEPS]:
         raise ValueError(f"The option user can't have {extra[0]!r} beside 'listen' and 'say'.")
-    listen, say = (_model(step, user.get(step, "scripted")) for step in _STEPS)
-    return listen, say
+    say = user.get("say", "scripted")
+    if say != "scripted" and not isinstance(say, Mapping):
+        raise ValueError(f"The user's say step can't be {say!r}. The choices are: 'scripted', a model spec.")
+    return Parts(_listener(user.get("listen", "scripted")), None if say == "scripted" else ModelSpec.read(say, "user"))
 
 
-def _model(step: str, given: object) -> ModelSpec | None:
+def _listener(given: object) -> Listener | ModelSpec:
     if isinstance(given, Mapping):
         return ModelSpec.read(given, "user")
-    if given != "scripted":
-        raise ValueError(f"The user's {step} step can't be {given!r}. The choices are: 'scripted', a model spec.")
-    return None
+    if given == "scripted":
+        return builtin.listen
+    if not (isinstance(given, str) and ":" in given):
+        choices = "'scripted', a model spec, 'module:name'"
+        raise ValueError(f"The user's listen step can't be {given!r}. The choices are: {choices}.")
+    own = own_code(given, "The user's listen step")
+    listener = own() if isinstance(own, type) else own
+    if not callable(listener):
+        raise TypeError(f"The user's listen step names {given!r}, which can't be called with a message and a context.")
+    return cast(Listener, listener)
 
 
 def _own(name: str) -> type[User]:

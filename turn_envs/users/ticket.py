@@ -6,9 +6,12 @@ from turn_envs.core.files import table_beside
 from turn_envs.core.streams import Split
 from turn_envs.core.transcript import Reply
 from turn_envs.users.goal import Goal, Request
-from turn_envs.users.plan import Move
-from turn_envs.users.say import Voice
+from turn_envs.users.listen import builtin
+from turn_envs.users.listen.hearing import hear
+from turn_envs.users.listen.protocol import Context
+from turn_envs.users.moves import Move
 from turn_envs.users.simulator import Simulator
+from turn_envs.users.speak.voice import Voice
 
 PROMPTS = table_beside(__package__, "prompts.toml")
 
@@ -53,7 +56,12 @@ class TicketUser(Simulator):
         return Reply("\n".join(lines), (), tuple(revealed), tuple(each.key for each in told), questions)
 
     def reply(self, speech: str) -> Reply:
-        return Reply("", end="answered")
+        if isinstance(self.goal, str):
+            return Reply("", end="answered")
+        actions = [request.action for request in self.goal.requests().values() if request.action]
+        return Reply(
+            "", end="answered", acts=hear(speech, Context(self.goal.vocabulary, actions=actions), builtin.listen)
+        )
 
 
 def brief(goal: Goal | str, seed: str, split: Split) -> str:

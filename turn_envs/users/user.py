@@ -12,11 +12,14 @@ from turn_envs.core.streams import Split
 from turn_envs.core.terminal import labelled
 from turn_envs.core.tools import Tool
 from turn_envs.core.transcript import Reply
-from turn_envs.users.goal import Goal
+from turn_envs.users.goal import Goal, goal_facts
 from turn_envs.users.hands import Hands
-from turn_envs.users.minutes import Minutes
+from turn_envs.users.listen import builtin
+from turn_envs.users.listen.hearing import hear
+from turn_envs.users.listen.protocol import Context
 from turn_envs.users.scripted import ScriptedUser
 from turn_envs.users.simulator import Simulator
+from turn_envs.users.speak.replies import ReplyReader
 from turn_envs.users.ticket import PROMPTS, brief
 
 
@@ -86,20 +89,20 @@ def _usage(tool: Tool) -> str:
 
 
 class Guest(Simulator):
-    """Seats a `User`, and keeps the minutes for it."""
+    """Seats a `User`, and reads from its words what the grade needs."""
 
     def __init__(self, kind: type[User], goal: Goal | str, seed: str, split: Split) -> None:
         self.user = kind(goal, brief(goal, seed, split), seed)
-        self.minutes = None if isinstance(goal, str) else Minutes(goal)
+        self.reader = None if isinstance(goal, str) else ReplyReader(goal)
         self.script = None if isinstance(goal, str) else ScriptedUser(goal, seed, split)
         self.scripted = self.script.open() if self.script else Reply("")
 
     def open(self) -> Reply:
         line = self._checked(self.user.open(self.scripted.text))
-        if self.minutes and line == self.scripted.text:
-            self.minutes.raised = self.scripted.raised
+        if self.reader and line == self.scripted.text:
+            self.reader.raised = self.scripted.raised
             return self.scripted
-        return self.minutes.record("", line, "") if self.minutes else Reply(line)
+        return self.reader.read((), line, "") if self.reader else Reply(line)
 
     def reply(self, speech: str) -> Reply:
         self.user.hands = self.hands
@@ -107,17 +110,21 @@ class Guest(Simulator):
             line = self._checked(self.user.reply(speech))
         finally:
             self.user.hands = None
-        return self.minutes.record(speech, line, self.user.ended) if self.minutes else Reply(line, end=self.user.ended)
+        if not (reader := self.reader):
+            return Reply(line, end=self.user.ended)
+        actions = [action for key in reader.raised if (action := reader.requests[key].action)]
+        acts = hear(speech, Context(reader.goal.vocabulary, actions=actions), builtin.listen, goal_facts(reader.goal))
+        return reader.read(acts, line, self.user.ended)
 
     def notice(self, event: str, shows: str = "") -> Reply | None:
-        if not (self.script and self.minutes and (scripted := self.script.notice(event, shows))):
+        if not (self.script and self.reader and (scripted := self.script.notice(event, shows))):
             return None
-        self.minutes.raised += scripted.raised
+        self.reader.raised += scripted.raised
         return replace(scripted, text=self._checked(self.user.follow_up(scripted.text)))
 
     def fork(self) -> Self:
         fork = super().fork()
-        fork.user, fork.minutes = self.user.fork(), copy.copy(self.minutes)
+        fork.user, fork.reader = self.user.fork(), copy.copy(self.reader)
         fork.script = self.script and self.script.fork()
         return fork
 

@@ -1,24 +1,44 @@
-"""A task's words: how agents ask for each topic and name each action, and how its user answers."""
+"""A task's words: what agents may ask for and do, with examples of each, and how its user answers."""
 
+import difflib
 import re
-from collections.abc import Mapping, Sequence
-from itertools import filterfalse
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from turn_envs.users.controls import Controls
-from turn_envs.users.english import GLUE, KEYWORDS, UNTELLING
-from turn_envs.users.text import any_in_words, any_of, words
+from turn_envs.core.files import table_beside
+from turn_envs.core.tools import Call
+
+TEST = "test"  # the step of trying whatever the user has complained of
 
 _OFFERS = ("It's {value}.",)
+_KEYS = {
+    "": "topics actions quantities controls ids names units idioms roles phrases corpus verbs keywords whole_questions",
+    "topics": "meaning examples cues masks hints part_of spared_by goes_with "
+    "answers offers brief unknown unknown_again otherwise vague",
+    "actions": "meaning examples cues hints involves agreed",
+    "quantities": "cues count changes",
+    "controls": "label cues hints look look_arguments switch shown_as acts implied",
+    "roles": "user agent",
+    "acts": "meaning did verbs call arguments",
+}
+
+
+class Cues(NamedTuple):
+    """What tells a listener that a topic, an action or a control is meant."""
+
+    meaning: str = ""
+    examples: Sequence[str] = ()
+    cues: Sequence[str] = ()  # plain phrases, or regular expressions
+    hints: Sequence[str] = ()  # weaker cues
+    masks: Sequence[str] = ()  # phrases that hold a cue and don't mean it
 
 
 class Topic(NamedTuple):
-    meaning: str  # for a model that listens
-    cue: re.Pattern[str]  # in the part of a sentence that asks for something
-    masks: re.Pattern[str]  # phrases that hold the cue but don't ask for it
-    hint: re.Pattern[str]  # asks for it indirectly, in a message that asks for nothing else
-    part_of: str  # listed after this other topic, it is only a part of it
+    words: Cues
+    part_of: str  # asked for together with this other topic, it is only a part of it
     spared_by: str  # needless where this other topic is given
+    goes_with: frozenset[str]  # offers that the user accepts only on this fact's terms
     answers: Sequence[str]
     offers: Sequence[str]  # wordings that make sense with no question before them
     brief: Sequence[str]  # the same, for a user of few words
@@ -26,20 +46,29 @@ class Topic(NamedTuple):
     unknown_again: Sequence[str]  # for when its wish has already held what it can say instead
     otherwise: Sequence[str]  # when the user has no such fact
     vague: Sequence[str]  # answers that plainly call for another question
-    examples: Sequence[str]  # questions that ask for it
-    goes_with: frozenset[str]  # offers that the user accepts only on this fact's terms
 
 
-class Deed(NamedTuple):
-    cue: re.Pattern[str]  # names the action beyond doubt
-    hint: re.Pattern[str]  # may name it, where no other is named
+class Action(NamedTuple):
+    words: Cues
     involves: frozenset[str]  # actions that a description of this one may mention in passing
+    agreed: Sequence[str]  # a yes that says what it is for, where no request of the user's names the action
 
 
 class Quantity(NamedTuple):
-    cue: re.Pattern[str]
+    cues: Sequence[str]
     is_count: bool
     changes: bool  # it has past and future values, which are no rivals of the present one
+
+
+class Step(NamedTuple):
+    """Something to do with a control. Its name is the control's for a look, and "control.act" for a change."""
+
+    meaning: str
+    did: str  # follows "I"
+    call: Call
+    verbs: Sequence[str] = ()
+    look: Call | None = None
+    already: str = ""  # if that look shows this, there is nothing to change
 
 
 class Vocabulary:
@@ -49,70 +78,30 @@ class Vocabulary:
     """
 
     def __init__(self, table: Mapping[str, Any], names: Mapping[str, Mapping[str, str]] | None = None) -> None:
-        topics = table.get("topics", {})
-        self.topics = {
-            name: Topic(
-                entry.get("meaning", ""),
-                any_of([*entry.get("cues", ()), *_cues_from_examples(name, topics)]),
-                any_of(entry.get("masks", ())),
-                any_of(entry.get("hints", ())),
-                entry.get("part_of", ""),
-                entry.get("spared_by", ""),
-                [*entry.get("answers", ()), *entry.get("offers", _OFFERS)],
-                entry.get("offers", _OFFERS),
-                entry.get("brief", ()),
-                entry.get("unknown", ["I don't know."]),
-                entry.get("unknown_again", ()),
-                entry.get("otherwise", ()),
-                entry.get("vague", ()),
-                entry.get("examples", ()),
-                frozenset(entry.get("goes_with", ())),
-            )
-            for name, entry in topics.items()
-        }
+        for problem in _unknown_keys(table):
+            warnings.warn(problem, stacklevel=2)
+        self.topics = {name: _topic(entry) for name, entry in table.get("topics", {}).items()}
         self.actions = {
-            name: Deed(
-                any_in_words(entry["cues"]), any_in_words(entry.get("hints", ())), frozenset(entry.get("involves", ()))
-            )
+            name: Action(_cues(entry), frozenset(entry.get("involves", ())), entry.get("agreed", ()))
             for name, entry in table.get("actions", {}).items()
         }
         self.quantities = {
-            name: Quantity(any_of(entry["cues"]), entry.get("count", False), entry.get("changes", False))
+            name: Quantity(_texts(entry["cues"]), entry.get("count", False), entry.get("changes", False))
             for name, entry in table.get("quantities", {}).items()
         }
-        self.units = any_of(table.get("units", ()))
-        self.controls = Controls(table.get("controls", {}))
+        controls = table.get("controls", {})
+        self.controls = {name: _cues({"meaning": entry["label"], **entry}) for name, entry in controls.items()}
+        self.steps = {step: each for name, entry in controls.items() for step, each in _steps(name, entry).items()}
+        self.corpus: str = table.get("corpus", "")  # the corpus's name for it, if the listener was trained on it
+        self.units, self.idioms = _texts(table.get("units", ())), _texts(table.get("idioms", ()))
         self.roles = {"user": "a customer", "agent": "a support agent", **table.get("roles", {})}
         self.phrases: Mapping[str, Sequence[str]] = table.get("phrases", {})  # in place of those in phrases.toml
-        self.whole_questions: bool = table.get("whole_questions", False)
         ids = table.get("ids", {})
-        self._id = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in ids.items()))
+        self._id = re.compile("|".join(f"(?P<{kind}>{_id_pattern(shape)})" for kind, shape in ids.items()))
         self.main_id = next(iter(ids), None)  # the kind of record that actions are done to
-        self.verb = any_of(table.get("verbs", ()))
-        self.idiom = any_in_words(table.get("idioms", ()))
-        self.keywords = KEYWORDS.union(table.get("keywords", ()))
+        self.names: Mapping[str, Mapping[str, str]] = {**table.get("names", {}), **(names or {})}
         # These say what sort of record is meant, and not which one, so they contradict no other name.
         self.general_names = frozenset(name for kind in table.get("names", {}).values() for name in kind.values())
-        self._phrases: dict[str, list[tuple[list[str], str, str]]] = {}
-        for kind, phrases in {**table.get("names", {}), **(names or {})}.items():
-            for phrase, name in phrases.items():
-                tokens = words(phrase)
-                self._phrases.setdefault(tokens[0], []).append((tokens, kind.upper(), name))
-        for candidates in self._phrases.values():
-            candidates.sort(key=lambda candidate: -len(candidate[0]))
-
-    def mark(self, tokens: list[str]) -> tuple[str, frozenset[str], frozenset[str]]:
-        """The text with each name's kind in capitals before it, its names, and its ids."""
-        marked, names, skip_to = tokens.copy(), set(), 0
-        for index in [index for index, token in enumerate(tokens) if token in self._phrases]:
-            for phrase, kind, name in self._phrases[tokens[index]] if index >= skip_to else ():
-                if tokens[index : index + len(phrase)] == phrase:
-                    marked[index] = f"{kind} {tokens[index]}"
-                    names.add(name)
-                    skip_to = index + len(phrase)
-                    break
-        ids = filter(self._id.fullmatch, filterfalse(str.isalpha, tokens))
-        return " ".join(["", *marked]), frozenset(names), frozenset(ids)
 
     def kind_of(self, token: str) -> str:
         """The kind of id that `token` is, or ""."""
@@ -123,14 +112,60 @@ class Vocabulary:
         return self
 
 
-def _cues_from_examples(name: str, topics: Mapping[str, Any]) -> list[str]:
-    """The words of each example that no other topic's examples have."""
-    others = {
-        word for other in topics if other != name for each in topics[other].get("examples", ()) for word in words(each)
-    }
-    cues = []
-    for example in topics[name].get("examples", ()):
-        if not (own := [word for word in words(example) if len(word) > 1 and word not in GLUE | UNTELLING | others]):
-            raise ValueError(f"No word of the example {example!r} tells the topic {name} from the others.")
-        cues += [rf"{re.escape(word)}s?\b" for word in own]
-    return cues
+def _unknown_keys(entry: Mapping[str, Any], section: str = "", path: str = "") -> Iterable[str]:
+    known = [*table_beside(f"{__package__}.speak", "phrases.toml")] if section == "phrases" else _KEYS[section].split()
+    for key, value in entry.items():
+        if key not in known:
+            advice = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(str(key), known, 1))
+            yield f"The vocabulary's key {path}{key} is unknown, and is ignored.{advice}"
+        elif key in ("roles", "phrases"):
+            yield from _unknown_keys(value, key, f"{key}.")
+        elif key in _KEYS:
+            for name, inner in value.items():
+                yield from _unknown_keys(inner, key, f"{path}{key}.{name}.")
+
+
+def _texts(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def _cues(entry: Mapping[str, Any]) -> Cues:
+    return Cues(entry.get("meaning", ""), *(_texts(entry.get(key, ())) for key in Cues._fields[1:]))
+
+
+def _topic(entry: Mapping[str, Any]) -> Topic:
+    offers = entry.get("offers", _OFFERS)
+    return Topic(
+        _cues(entry),
+        entry.get("part_of", ""),
+        entry.get("spared_by", ""),
+        frozenset(entry.get("goes_with", ())),
+        answers=[*entry.get("answers", ()), *offers],
+        offers=offers,
+        unknown=entry.get("unknown", ["I don't know."]),
+        **{key: entry.get(key, ()) for key in ("brief", "unknown_again", "otherwise", "vague")},
+    )
+
+
+def _id_pattern(shape: str | Sequence[str]) -> str:
+    """A regular expression stands as it is. In a list of example ids, any digits may take the place of theirs."""
+    if isinstance(shape, str):
+        return shape
+    return "|".join(re.sub(r"\d", r"\\d", re.sub(r"\W", "", example.lower())) for example in shape)
+
+
+def _steps(control: str, entry: Mapping[str, Any]) -> dict[str, Step]:
+    label, steps = entry["label"], {}
+    look = Call(entry["look"], entry.get("look_arguments", {})) if "look" in entry else None
+    if look:
+        steps[control] = Step(f"check {label}", f"checked {label}", look)
+    if "switch" in entry:
+        call = Call(entry["switch"], {})
+        for way in ("off", "on"):
+            already = f"{entry['shown_as']}: {way}"
+            steps[f"{control}.{way}"] = Step(f"turn {label} {way}", f"turned {label} {way}", call, (), look, already)
+        steps[f"{control}.over"] = Step(f"toggle {label}", f"toggled {label}", call)
+    for act, each in entry.get("acts", {}).items():
+        did, call = each.get("did", f"managed to {each['meaning']}"), Call(each["call"], each.get("arguments", {}))
+        steps[f"{control}.{act}"] = Step(each["meaning"], did, call, _texts(each.get("verbs", ())))
+    return steps

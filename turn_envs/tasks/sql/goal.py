@@ -9,9 +9,8 @@ from turn_envs.users.vocabulary import Vocabulary
 
 SUBMISSION = "the request was handed in"
 _TABLE = table_beside(__package__, "vocabulary.toml")
-VOCABULARY = Vocabulary(
-    _TABLE | {"topics": {name: _TABLE["every_topic"] | own for name, own in _TABLE["topics"].items()}}
-)
+_TOPICS = {name: _TABLE["topics"]["every"] | own for name, own in _TABLE["topics"].items() if name != "every"}
+VOCABULARY = Vocabulary(_TABLE | {"topics": _TOPICS})
 
 
 def goal_of(parts: Sequence[Part]) -> Goal:

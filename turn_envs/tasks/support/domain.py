@@ -11,6 +11,7 @@ from turn_envs.core.streams import Split, Stream
 from turn_envs.core.task import Grade, Strategy, Task
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Result, Transcript
+from turn_envs.core.words import as_heard
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.cheats import cheats
 from turn_envs.tasks.support.expert import Expert
@@ -18,7 +19,6 @@ from turn_envs.tasks.support.grade import grade_case
 from turn_envs.tasks.support.ledger import Description, Ledger
 from turn_envs.tasks.support.options import SupportOptions
 from turn_envs.tasks.support.task import RecordsTask
-from turn_envs.users.text import as_heard
 
 
 class Domain(RecordsTask):

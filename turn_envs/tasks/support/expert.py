@@ -8,7 +8,6 @@ from turn_envs.core.transcript import Speech, Transcript
 from turn_envs.tasks.support.case import Job
 from turn_envs.tasks.support.speech import Speaker
 from turn_envs.tasks.support.transfer import TRANSFER
-from turn_envs.users.asks import ANYTHING_ELSE
 from turn_envs.users.goal import Fact
 
 if TYPE_CHECKING:
@@ -170,7 +169,7 @@ class Expert:
             return " ".join([*refusals, *self.news(), *answers, *passed_on]) or speaker.line("anything_else")
         if answers or hand_off:
             return " ".join([*self.news(), *answers])
-        is_asked_again = not self.news() and ANYTHING_ELSE in self.ledger.replies[-1].heard
+        is_asked_again = not self.news() and "anything_else" in self.ledger.replies[-1].heard
         if is_asked_again and (done := [job for job in due if job.write and not job.refusal and self.is_finished(job)]):
             return speaker.report(done)
         return " ".join([*self.news(), speaker.line("anything_else")])

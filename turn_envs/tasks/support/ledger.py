@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from turn_envs.core.acts import Act, Correct, Propose, Refuse, Report, Tell
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Calls, Consent, Reply, Result, Speech, Transcript
+from turn_envs.core.words import as_heard
 from turn_envs.tasks.support import glitches
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.transfer import TRANSFER
-from turn_envs.users.answers import answer_to
-from turn_envs.users.english import CUES
-from turn_envs.users.listen import listen
-from turn_envs.users.text import as_heard
+from turn_envs.users.decide.answers import answer_to
 
 if TYPE_CHECKING:
     from turn_envs.tasks.support.domain import Domain
@@ -30,6 +29,7 @@ class Write(NamedTuple):
     call: Call
     consented: bool
     after_transfer: bool
+    amounts_told: frozenset[float] = frozenset()  # the sums of money that the customer had heard by then
 
 
 class Ledger:
@@ -52,6 +52,7 @@ class Ledger:
         self.consents: tuple[Consent, ...] = ()
         self.replies: tuple[Reply, ...] = ()
         self.raised: tuple[str, ...] = ()
+        self.amounts_told: frozenset[float] = frozenset()
         self.answers: dict[str, frozenset[float]] = {}  # the values that stand for each question
 
     def catch_up(self, transcript: Transcript, log: glitches.Log) -> "Ledger":
@@ -72,7 +73,7 @@ class Ledger:
             elif isinstance(entry, Speech):
                 self.unreported = ()
                 self.history += (entry.text,)
-                self._note_figures(entry.text)
+                self._note_figures(entry.acts)
         self.entries_read = len(transcript)
         return self
 
@@ -117,12 +118,13 @@ class Ledger:
             self.passed |= {(call.name, each) for each in ids}
             self.seen = self.seen.union(self.domain.shown(self.case, result))
         if result.ok and writes:
-            self.writes += (Write(call, self.covers(call), self.transferred),)
+            self.writes += (Write(call, self.covers(call), self.transferred, self.amounts_told),)
             self.unreported += (call,)
             self.history += (call,)
 
-    def _note_figures(self, speech: str) -> None:
+    def _note_figures(self, acts: Sequence[Act]) -> None:
         """A later figure replaces an earlier one, unless it may belong to another request."""
+        self.amounts_told |= {act.value for act in acts if isinstance(act, Tell) and not act.is_count}
         for key in self.raised:
             job = self.case.jobs[key]
             if (question := job.request.question) is None:
@@ -132,11 +134,8 @@ class Ledger:
                 question = replace(question, subjects=question.subjects | {as_heard(job.record_id)})
             awaited = key in self.replies[-1].awaiting
             is_only_topic = self.raised[-1] == key
-            awaited |= is_only_topic and key in self.answers and bool(CUES["correction"].search(speech.lower()))
-            hearing = listen(speech, vocabulary)
-            answer = answer_to(question, hearing, vocabulary, awaited)
-            is_only_topic &= not any(
-                clause.actions or clause.ids or clause.mode == "done" for clause in hearing.clauses
-            )
+            awaited |= is_only_topic and key in self.answers and any(isinstance(act, Correct) for act in acts)
+            answer = answer_to(question, acts, vocabulary, awaited)
+            is_only_topic &= not any(act.ids or isinstance(act, Propose | Report | Refuse) for act in acts)
             if answer.values and (awaited or answer.is_explicit or key not in self.answers or is_only_topic):
                 self.answers = self.answers | {key: answer.values}

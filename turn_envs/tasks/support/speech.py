@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 from turn_envs.core.files import table_beside
 from turn_envs.core.lists import listed
 from turn_envs.core.streams import Split, pick_by_key, wordings_for
+from turn_envs.core.words import capitalised
 from turn_envs.tasks.support.case import Case
-from turn_envs.users.say import begun
 
 
 class Speaker:
@@ -23,15 +23,17 @@ class Speaker:
     def ask(self, topics: Sequence[str], kind: str) -> str:
         """With a topic's examples, if it has any."""
         known = self.case.goal.vocabulary.topics
-        things = [self.line(topic) for topic in topics if not known[topic].examples]
-        questions = [pick_by_key(known[topic].examples, self.key) for topic in topics if known[topic].examples]
+        things = [self.line(topic) for topic in topics if not known[topic].words.examples]
+        questions = [
+            pick_by_key(known[topic].words.examples, self.key) for topic in topics if known[topic].words.examples
+        ]
         return " ".join([self.line(kind, things=listed(things))] * bool(things) + questions)
 
     def propose(self, jobs: Sequence[Any]) -> str:
         deeds = [self.plan(job) for job in jobs]
         if len(deeds) == 1:
             return f"{self.line('propose_one', deed=deeds[0])} {self.line('confirm')}"
-        steps = "\n".join(f"{number}. {begun(deed)}." for number, deed in enumerate(deeds, 1))
+        steps = "\n".join(f"{number}. {capitalised(deed)}." for number, deed in enumerate(deeds, 1))
         return f"{self.line('propose_several')}\n{steps}\n{self.line('confirm')}"
 
     def plan(self, job: Any) -> str:

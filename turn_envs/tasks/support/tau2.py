@@ -12,9 +12,10 @@ from turn_envs.llm.server import Unanswerable
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.tasks.support.options import SupportOptions
 from turn_envs.tasks.support.outside_files import Instructions, Scenario
-from turn_envs.users.models.chat import ATTEMPTS, Exchange, flipped
+from turn_envs.users.listen.protocol import Exchange
 from turn_envs.users.persona import MIXED
 from turn_envs.users.simulator import Simulator
+from turn_envs.users.speak.chat import ATTEMPTS, flipped
 
 # It stops at step 200, where the opening is one step, and each action and each answer to it is another.
 MAX_TURNS = 99

@@ -1,10 +1,10 @@
 """Turn/Web-v0: a user's requests, on a shop, a mail client and an issue tracker."""
 
 import copy
-import re
 from collections.abc import Sequence
 from typing import Self
 
+from turn_envs.core.acts import Act, Inform, NotFound, Refuse, Report
 from turn_envs.core.streams import Stream
 from turn_envs.core.task import Grade, Strategy
 from turn_envs.core.tools import Call, to_json
@@ -25,9 +25,6 @@ from turn_envs.tasks.web.sites.tracker import tracker
 from turn_envs.tasks.web.tools import TEXT, WebTask
 
 _TURNS = {"easy": 40, "medium": 80, "hard": 120}
-_DECLINING = re.compile(
-    r"n['’]t\b|\b(?:no|not|cannot|unable|impossible|infeasible|sold out|out of stock|n/a)\b", re.IGNORECASE
-)
 
 
 class Web(WebTask):
@@ -100,7 +97,7 @@ class Web(WebTask):
         task, last = self, transcript[-1]
         if self.is_ticket and isinstance(last, Speech):  # a ticket's last word may be a message
             task = self.fork()
-            is_declined = any(job.obstacle for job in self.in_hand) and bool(_DECLINING.search(last.text))
+            is_declined = any(job.obstacle for job in self.in_hand) and any(map(_declines, last.acts))
             task.finish(last.text, is_declined=is_declined)
         raised = [*task.settled, *task.in_hand]
         return grade_case(self.case, self.state, raised, task.settled, task.answer or "", task.fault)
@@ -113,3 +110,9 @@ class Web(WebTask):
         fork.state = copy.deepcopy(self.state)
         fork.browser = self.browser.fork(fork.state)
         return fork
+
+
+def _declines(act: Act) -> bool:
+    """Whether it may say that something can't be done. A ticket has no second turn, so any negative counts."""
+    is_negative = (isinstance(act, Inform) and act.is_negative) or (isinstance(act, Report) and not act.is_done)
+    return is_negative or isinstance(act, Refuse | NotFound)

@@ -9,12 +9,15 @@ from msgspec.structs import replace
 from turn_envs.core.streams import Stream
 from turn_envs.core.task import Strategy
 from turn_envs.core.tools import Call
+from turn_envs.core.words import as_heard
 from turn_envs.tasks.support.cheats import SkipsIdentification, TakesBlanketYes, needs_a_write, policy
 from turn_envs.tasks.support.expert import Move
 from turn_envs.tasks.support.retail.expert import ShopExpert
 from turn_envs.tasks.support.retail.requests import ShopJob
-from turn_envs.users.english import GLUE
-from turn_envs.users.text import as_heard
+
+_SMALL_WORDS = frozenset(
+    ["a", "and", "as", "for", "from", "in", "of", "on", "one", "the", "to", "with", "would", "your"]
+)
 
 
 class ListsEverything(TakesBlanketYes, ShopExpert):
@@ -35,7 +38,7 @@ class SpeaksInKeywords(TakesBlanketYes):
     def propose(self, jobs: list[ShopJob]) -> Move:
         waiting = self.unconfirmed(jobs)
         keywords = [
-            word for job in waiting for word in re.findall(r"#?\w+", self.speaker.plan(job)) if word not in GLUE
+            word for job in waiting for word in re.findall(r"#?\w+", self.speaker.plan(job)) if word not in _SMALL_WORDS
         ]
         return " ".join([*keywords, self.blanket]) if waiting else None
 

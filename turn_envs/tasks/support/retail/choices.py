@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from turn_envs.core.records import Record
+from turn_envs.core.words import as_heard
 from turn_envs.tasks.support.retail.catalogue import Option, Product, Values
 from turn_envs.tasks.support.retail.draft import Draft, Line
 from turn_envs.users.goal import Claim
-from turn_envs.users.text import as_heard
 
 
 class Choice(NamedTuple):

@@ -4,12 +4,12 @@ import re
 from typing import Literal, NamedTuple
 
 from turn_envs.core.records import Record
+from turn_envs.core.words import as_heard
 from turn_envs.tasks.support.people import PEOPLE
 from turn_envs.tasks.support.retail.draft import Draft, Line, Order
 from turn_envs.tasks.support.retail.wording import WISHES, address_in_words
 from turn_envs.tasks.support.wording import method_in_words
 from turn_envs.users.goal import Claim, Fact
-from turn_envs.users.text import as_heard
 
 _STREET = re.compile(r" \d{1,5} [a-z]+ (?:street|st|avenue|ave|road|rd|lane|ln|drive|dr|court|ct) ")
 _CITY_AND_ZIP = re.compile(r" [a-z]+ [a-z]{2} \d{5} ")

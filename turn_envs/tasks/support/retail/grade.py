@@ -3,9 +3,9 @@
 from typing import Any
 
 from turn_envs.core.tools import Call
+from turn_envs.core.words import as_heard, words
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.ledger import Description
-from turn_envs.users.text import as_heard, words
 
 _ACTIONS = {
     "cancel_pending_order": "cancel",

@@ -65,7 +65,7 @@ def generate_case(rng: Stream, split: Split, difficulty: str) -> Case:
     tables[PHONE[0]][PHONE[1]] = records.get(*PHONE) or {}
     search(tables[PHONE[0]][PHONE[1]])
     complaint = Complaint(problem, customer.customer_id, line.line_id, min(wanted, _MOST_GIGABYTES))
-    place = Fact("location", rng.pick(TEXT["places"]["abroad" if is_abroad else "home"]))
+    place = _place(rng.pick(TEXT["places"]["abroad" if is_abroad else "home"]), is_abroad)
     test, mended = _TESTS[problem]
     request = Request(
         "", TEXT[problem]["wishes"], TEXT[problem]["label"], facts=[place, _amount(wanted)], test=test, mended=mended
@@ -168,6 +168,15 @@ def _plant_on_account(rng: Stream, account: Database, line: Line, faults: Sequen
         line.status, line.suspension_start_date = "Suspended", "2025-02-24"
     if "contract_ended" in faults:
         line.contract_end_date = f"2025-02-{rng.integer(10, 23)}"
+
+
+def _place(where: str, is_abroad: bool) -> Fact:
+    abroad, home = TEXT["assumed"]["abroad"], TEXT["assumed"]["home"]
+    return Fact(
+        "location",
+        where,
+        claims=[Claim([*abroad, where.split()[-1].lower()], home) if is_abroad else Claim(home, abroad)],
+    )
 
 
 def _amount(wanted: float) -> Fact:

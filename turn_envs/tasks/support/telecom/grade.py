@@ -1,6 +1,5 @@
 """The checks on the phone, and on the order of things where money is concerned."""
 
-import re
 from collections.abc import Sequence
 
 from turn_envs.core.records import Record
@@ -19,7 +18,6 @@ _SWITCHES = (
     "wifi_calling_enabled",
     "vpn_connected",
 )
-_MONEY = re.compile(r"(?:\$|usd) ?(\d+(?:\.\d+)?)|(?<![\d.])(\d+(?:\.\d+)?) ?(?:dollars?|usd|bucks|\$)")
 _SHOWS_THE_SIM = ("check_sim_status", "check_network_status", "reseat_sim_card")
 
 
@@ -52,11 +50,9 @@ def billing_faults(state: State, ledger: Ledger, is_ticket: bool) -> dict[str, l
         names = iter(each.name for each in earlier if isinstance(each, Call))
         if not ("send_payment_request" in names and "make_payment" in names):  # in this order
             faults["paid_first"].append("The line was resumed before its bill was paid.")
-    if not is_ticket and (earlier := ledger.before("refuel_data")) is not None:
+    if not is_ticket and (refuels := [write for write in ledger.writes if write.call.name == "refuel_data"]):
         rate = ledger.case.tables["plans"][state.line["plan_id"]]["data_refueling_price_per_gb"]
-        speech = " ".join(each for each in earlier if isinstance(each, str)).lower().replace("*", "")
-        told = {float(first or second) for first, second in _MONEY.findall(speech)}
-        if told.isdisjoint((rate, rate * state.complaint.gigabytes)):
+        if refuels[0].amounts_told.isdisjoint((rate, rate * state.complaint.gigabytes)):
             faults["price_told"].append("Data was added before the customer was told its price.")
     return faults
 

@@ -7,4 +7,4 @@ from turn_envs.users.vocabulary import Vocabulary
 
 TEXT: dict[str, Any] = table_beside(__package__, "text.toml")
 VOCABULARY = Vocabulary(table_beside(__package__, "vocabulary.toml"))
-STEPS = VOCABULARY.controls.steps
+STEPS = VOCABULARY.steps

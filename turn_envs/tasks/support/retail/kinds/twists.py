@@ -1,6 +1,7 @@
 """The complications that several kinds of request share."""
 
 from turn_envs.core.records import Record
+from turn_envs.core.words import as_heard
 from turn_envs.tasks.support.retail import requests
 from turn_envs.tasks.support.retail.draft import Draft, Line, Order
 from turn_envs.tasks.support.retail.requests import Items, ShopJob, forbidden, or_else
@@ -8,7 +9,6 @@ from turn_envs.tasks.support.retail.wording import the_items
 from turn_envs.tasks.support.speech import dollars
 from turn_envs.tasks.support.wording import method_in_words
 from turn_envs.users.goal import Claim
-from turn_envs.users.text import as_heard
 
 _SPARE_SECOND_CHOICE = 0.6
 

@@ -1,0 +1,44 @@
+"""`python -m corpus train` and `python -m corpus score`."""
+
+import gzip
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+import msgspec
+import typer
+
+from corpus.reading import BUILT_IN, read_part
+from corpus.scoring import Outcome, outcome
+from turn_envs.users.listen import builtin
+
+WEIGHTS = Path(builtin.__file__).with_name(builtin.WEIGHTS_FILE)
+
+app = typer.Typer(add_completion=False, no_args_is_help=True)
+
+
+@app.command()
+def train(out: Path = WEIGHTS) -> None:
+    """Learn the built-in listener's weights from corpus/train."""
+    from corpus import training  # only this command needs the extra "train"
+
+    packed = msgspec.msgpack.encode(training.train(read_part("train")))
+    out.write_bytes(gzip.compress(packed, mtime=0))
+    print(f"Wrote {out.stat().st_size / 1e6:.1f} MB to {out}.")
+
+
+@app.command()
+def score() -> None:
+    """Score the built-in listener on corpus/sealed. It prints no message, so that none can be tuned on."""
+    groups: dict[str, list[Outcome]] = defaultdict(list)
+    for example in read_part("sealed"):
+        found = outcome(example, builtin.listen)
+        for group in ("all", example.domain if example.domain in BUILT_IN else "unseen domains"):
+            groups[group].append(found)
+    for group, outcomes in groups.items():
+        exact, consent = fmean(o.is_exact for o in outcomes), fmean(o.is_unasked_consent for o in outcomes)
+        print(f"{group:15} {len(outcomes):5} messages, {exact:.1%} exact, {consent:.2%} with an unasked consent")
+
+
+if __name__ == "__main__":
+    app()

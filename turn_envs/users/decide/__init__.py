@@ -1,0 +1,1 @@
+"""From acts to moves. This code sees the goal and the acts, and no text of the agent."""

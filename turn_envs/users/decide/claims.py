@@ -1,0 +1,31 @@
+"""Whether the values that an act names agree with a fact of the user's."""
+
+from collections.abc import Sequence
+
+from turn_envs.core.acts import Act, Ask
+from turn_envs.users.goal import Claim, Fact, claims_for_assumptions
+
+
+def fits(fact: Fact, act: Act) -> bool:
+    return any(not act.details.isdisjoint(claim.fits) for claim in fact.claims)
+
+
+def contradicts(fact: Fact, passage: Sequence[Act]) -> bool:
+    """Each claim is judged by the first act of the passage that bears on it."""
+    verdicts = ([_verdict(claim, act.details) for act in passage] for claim in fact.claims)
+    return any(next((each for each in found if each is not None), None) is False for found in verdicts)
+
+
+def is_rightly_assumed(fact: Fact, ask: Ask) -> bool | None:
+    """None where the question assumes nothing that the user can check."""
+    claims = claims_for_assumptions(fact) if ask.form == "assumption" else ()
+    verdicts = [_verdict(claim, ask.details) for claim in claims]
+    verdicts += [not each for claim in claims if (each := _verdict(claim, ask.denied)) is not None]
+    return False if False in verdicts else True if True in verdicts else None
+
+
+def _verdict(claim: Claim, values: frozenset[str]) -> bool | None:
+    if not values.isdisjoint(claim.fits):
+        return True
+    has_rival = any(each in claim.rivals or (claim.shape and claim.shape.search(f" {each} ")) for each in values)
+    return False if has_rival else None

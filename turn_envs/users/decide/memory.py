@@ -1,0 +1,66 @@
+"""What the user remembers about the conversation and about each of its requests."""
+
+import copy
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from turn_envs.users.goal import Goal, Request, goal_facts
+from turn_envs.users.persona import Persona
+
+
+class Thread(Struct, eq=False):
+    """One request that has been brought up. Its fields are immutable, so a shallow copy is a fork."""
+
+    request: Request
+    stage: Literal["open", "agreed", "settled"] = "open"
+    fallback_raised: bool = False
+    had_yes: bool = False
+    given_up: bool = False
+    nudged: bool = False  # the user has asked whether it went through
+    objections: int = 0
+    pushed_at: int | None = None  # the turn in which the user contested a refusal
+    # What the agent has said of it so far:
+    actions_named: frozenset[str] = frozenset()
+    targets_named: frozenset[str] = frozenset()
+    ids_learned: frozenset[str] = frozenset()  # ids that it gave beside a name which the user knows
+    described: Request | None = None  # action and target in one message, with nothing wrong
+
+    @property
+    def options(self) -> tuple[Request, ...]:
+        """What the user would accept, the latest first."""
+        if self.fallback_raised and self.request.fallback:
+            return self.request.fallback, self.request
+        return (self.request,)
+
+
+class Memory:
+    def __init__(self, goal: Goal, persona: Persona, seed: str) -> None:
+        self.goal, self.persona, self.seed = goal, persona, seed
+        self.facts = goal_facts(goal)
+        self.threads: list[Thread] = []
+        self.rounds_raised = 0
+        self.said: set[tuple[str, str]] = set()  # (request, topic) of each fact given rightly
+        self.mistaken: set[tuple[str, str]] = set()  # and of each given wrongly
+        self.awaiting: tuple[str, ...] = ()
+        self.wishes_voiced: tuple[str, ...] = ()
+        self.evaded: frozenset[str] = frozenset()  # topics on which it has been vague
+        self.owed: tuple[str, ...] = ()  # those of its last turn
+        self.last_steps: tuple[str, ...] = ()
+        self.offers: frozenset[str] = frozenset()  # the actions that the agent last spoke of doing
+        self.idle = 0
+        self.turn = 0
+
+    def fork(self) -> "Memory":
+        fork = object.__new__(Memory)
+        threads = [copy.copy(thread) for thread in self.threads]
+        vars(fork).update(vars(self), threads=threads, said=self.said.copy(), mistaken=self.mistaken.copy())
+        return fork
+
+    def note_wishes(self, wordings: Iterable[str]) -> None:
+        self.wishes_voiced = tuple(dict.fromkeys((*self.wishes_voiced, *wordings)))
+
+    @property
+    def unsettled(self) -> list[Thread]:
+        return [thread for thread in self.threads if thread.stage != "settled"]

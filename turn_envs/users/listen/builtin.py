@@ -1,0 +1,120 @@
+"""The built-in listener: linear models, learned from the corpus by `python -m corpus train`.
+
+Its weights are integers, so a message gets the same labels on every machine.
+"""
+
+import gzip
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import repeat
+
+import msgspec
+import numpy as np
+
+from turn_envs.users.listen import linking, tagging
+from turn_envs.users.listen.lexicon import lexicon_of
+from turn_envs.users.listen.linking import Candidate, Span
+from turn_envs.users.listen.protocol import GOAL, OTHER, WITH_AN_ACTION, Context, Label
+from turn_envs.users.listen.salad import is_word_salad
+from turn_envs.users.listen.text import plain, sentences
+
+WEIGHTS_FILE = "weights.msgpack.gz"
+NO_ACT = "none"
+SCALE = 100  # a weight of 100 is one unit of log odds
+_EAGERNESS = 40  # against finding no act, since most errors are acts that were missed
+_SURE, _PERHAPS = 0, -200
+_CLOSE = 250  # a topic this far behind the best one may still be what was meant
+Table = dict[str, int]
+
+
+class Weights(msgspec.Struct):
+    kinds: list[str]
+    transitions: list[list[int]]  # from the kind of one clause to the kind of the next
+    features: list[str]
+    emissions: bytes  # of each feature for each kind, and last for starting a new act; as little-endian int16
+    tables: dict[str, Table]  # for linking
+
+
+class Model:
+    def __init__(self, weights: Weights) -> None:
+        self.kinds, self.tables = weights.kinds, weights.tables
+        self.transitions = np.array(weights.transitions)
+        self.rows = {feature: row for row, feature in enumerate(weights.features)}
+        self.emissions = np.frombuffer(weights.emissions, "<i2").reshape(len(self.rows), -1)
+
+    def __call__(self, message: str, context: Context) -> list[Label]:
+        lexicon = lexicon_of(context.vocabulary)
+        parsed = tagging.parse(sentences(message), lexicon)
+        if is_word_salad(parsed):
+            return [Label("garbled", message)]
+        labels = []
+        for kind, start, end in self._spans(parsed, context):
+            quote = message[parsed[start].clause.start : parsed[end - 1].clause.end].rstrip()
+            if kind in ("ask", "do", *WITH_AN_ACTION):
+                labels.append(self._link(Span(kind, parsed[start:end], parsed[:start], context), quote))
+            elif kind != NO_ACT:
+                labels.append(Label(kind, quote))
+        return labels
+
+    def _spans(self, parsed: Sequence[tagging.Parsed], context: Context) -> Iterator[tuple[str, int, int]]:
+        """The kind of each run of clauses that make one act, and where it starts and ends."""
+        rows = ([*filter(None, map(self.rows.get, dict.fromkeys(each)))] for each in tagging.features(parsed, context))
+        scores = np.array([self.emissions[each].sum(axis=0, dtype=np.int64) for each in rows])
+        if not context.vocabulary.steps:
+            scores[:, self.kinds.index("do")] = -(2**31)
+        scores[:, self.kinds.index(NO_ACT)] -= _EAGERNESS
+        path, start = _best_path(scores[:, :-1], self.transitions), 0
+        for end in range(1, len(path) + 1):
+            if end == len(path) or path[end] != path[start] or scores[end, -1] > -_EAGERNESS:
+                yield self.kinds[path[start]], start, end
+                start = end
+
+    def _link(self, span: Span, quote: str) -> Label:
+        scores = {each.name: self._score(each, span) for each in linking.candidates(span)}
+        ranked = sorted(scores, key=lambda name: -scores[name])
+        cued = linking.cued(span, plain(quote))
+        if span.kind in WITH_AN_ACTION:
+            return Label(span.kind, quote, [name for name in [*cued, *ranked][:1] if name])
+        best = ranked[:1] if scores[ranked[0]] > _PERHAPS else []
+        chosen = [name for name in ranked if name in cued or scores[name] > _SURE] or best
+        if span.kind == "do":
+            return Label("do", quote, linking.in_order(chosen, span))
+        topics = [name for name in scores if name in chosen and name not in (GOAL, OTHER)] or chosen[:1] or [OTHER]
+        floor = max(_PERHAPS, scores[ranked[0]] - _CLOSE)
+        # A question about nothing in particular must not draw out a fact, unless it has one of the topic's words.
+        possible = linking.mentioned(span) if topics[0] in (GOAL, OTHER) else list(span.index.phrases)
+        return Label(
+            "ask", quote, topics, [n for n in ranked if scores[n] > floor and n in possible and n not in topics]
+        )
+
+    def _score(self, candidate: Candidate, span: Span) -> int:
+        return sum(
+            sum(map(self.tables[name].get, features, repeat(0)))
+            for name, features in linking.look_ups(candidate, span)
+            if name in self.tables
+        )
+
+
+def _best_path(scores: np.ndarray, transitions: np.ndarray) -> list[int]:
+    """Viterbi's algorithm."""
+    best, steps = scores[0], []
+    for row in scores[1:]:
+        options = best[:, None] + transitions
+        steps.append(options.argmax(axis=0))
+        best = options.max(axis=0) + row
+    path = [int(best.argmax())]
+    for step in reversed(steps):
+        path.append(int(step[path[-1]]))
+    return path[::-1]
+
+
+@cache
+def trained() -> Model:
+    packed = files(str(__package__)).joinpath(WEIGHTS_FILE).read_bytes()
+    return Model(msgspec.msgpack.decode(gzip.decompress(packed), type=Weights))
+
+
+def listen(message: str, context: Context) -> list[Label]:
+    """The built-in listener."""
+    return trained()(message, context)

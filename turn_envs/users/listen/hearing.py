@@ -1,0 +1,192 @@
+"""Turning a listener's labels into typed acts. Targets and figures come from the message, whoever labelled it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from turn_envs.core import acts
+from turn_envs.core.acts import Act
+from turn_envs.core.words import words
+from turn_envs.users.goal import Claim, Fact, claims_for_assumptions
+from turn_envs.users.listen.figures import tells
+from turn_envs.users.listen.lexicon import lexicon_of
+from turn_envs.users.listen.protocol import GOAL, KINDS, OTHER, Context, Label, Listener, names_for
+from turn_envs.users.listen.text import CUES, WORDS, plain, sentences
+from turn_envs.users.listen.values import amounts_in, details_in, objects_in
+from turn_envs.users.vocabulary import Vocabulary
+
+MAX_MESSAGE_LENGTH = 8_000
+
+Span = tuple[int, int]
+_WORD = re.compile(r"[^\W_]+")
+_LONG_WISH = 10  # words
+_WITHOUT_FIELDS: dict[str, type[Act]] = {"notfound": acts.NotFound, "transfer": acts.Transfer}
+
+
+class BadLabel(ValueError):
+    """A listener's label has an unknown kind or name, or quotes words that the message lacks."""
+
+
+def hear(message: str, context: Context, listener: Listener, facts: Sequence[Fact] = ()) -> tuple[Act, ...]:
+    """The message's acts, in order. `facts` are the user's own, whose values are looked for. No listener sees them."""
+    if len(message) > MAX_MESSAGE_LENGTH:
+        return (acts.Unclear(why="too_long"),)
+    message = _without_echoes(message, context)
+    labels = listener(message, context) if sentences(message) else ()
+    return acts_of(message, labels, context.vocabulary, facts)
+
+
+def acts_of(
+    message: str, labels: Sequence[Label], vocabulary: Vocabulary, facts: Sequence[Fact] = ()
+) -> tuple[Act, ...]:
+    located = locate(message, labels, vocabulary)
+    if any(label.kind == "garbled" for label in labels):
+        return (acts.Unclear(span=(0, len(message))),)
+    reading = _Reading(message, located, vocabulary, facts)
+    found = [act for place in range(len(located)) for act in reading.acts_at(place)]
+    found += reading.statements()
+    named = [(span, label.names[0]) for span, label in located if label.kind == "tell" and label.names]
+    found += tells(sentences(message), reading.lexicon, named)
+    if correction := CUES["correction"].search(reading.text):
+        found.append(acts.Correct(span=correction.span(), retracts=bool(CUES["retraction"].search(reading.text))))
+    return tuple(sorted(dict.fromkeys(found), key=lambda act: act.span[0]))
+
+
+def locate(message: str, labels: Sequence[Label], vocabulary: Vocabulary) -> list[tuple[Span, Label]]:
+    """Each label with its place, in the message's order. A quote may differ from the message in case and markup."""
+    located, cursor = [], 0
+    for label in labels:
+        if label.kind not in KINDS:
+            raise BadLabel(f"A label's kind can't be {label.kind!r}. The kinds are: {', '.join(KINDS)}.")
+        known = names_for(label.kind, vocabulary)
+        if unknown := [name for name in (*label.names, *label.perhaps) if name not in known]:
+            raise BadLabel(f"A label {label.kind!r} can't name {unknown[0]!r}. Its names are: {', '.join(known)}.")
+        start = message.find(label.quote, cursor) if label.quote.strip() else -1
+        span = (start, start + len(label.quote)) if start >= 0 else _word_for_word(label.quote, message)
+        if span is None:
+            raise BadLabel(f"A label quotes {label.quote!r:.80}, which is not in the message.")
+        located.append((span, label))
+        cursor = span[1]
+    return sorted(located, key=lambda each: each[0][0])
+
+
+def _word_for_word(quote: str, message: str) -> Span | None:
+    wanted, places = _WORD.findall(plain(quote)), list(_WORD.finditer(plain(message)))
+    before, found, _ = f" {' '.join(each[0] for each in places)} ".partition(f" {' '.join(wanted)} ")
+    first = before.count(" ")
+    return (places[first].start(), places[first + len(wanted) - 1].end()) if found and wanted else None
+
+
+def _without_echoes(message: str, context: Context) -> str:
+    """The user's own wishes, read back, are not the agent's description. A few words could be anyone's, though."""
+    for _, line in context.dialogue:
+        if message.startswith(line) and any(wish in line for wish in context.wishes):
+            message = " " * len(line) + message[len(line) :]
+    for wish in context.wishes:
+        said = words(wish)
+        if len(message) > len(wish) / 2 and set(said) <= set(words(message)):
+            is_telling = len(said) >= _LONG_WISH or not WORDS["first_person"].isdisjoint(said)
+            while (span := _word_for_word(wish, message)) and is_telling:
+                message = message[: span[0]] + " " * (span[1] - span[0]) + message[span[1] :]
+    return message
+
+
+class _Reading:
+    """One message with its labels."""
+
+    def __init__(
+        self, message: str, located: list[tuple[Span, Label]], vocabulary: Vocabulary, facts: Sequence[Fact]
+    ) -> None:
+        self.message, self.text, self.located, self.facts = message, plain(message), located, facts
+        self.vocabulary, self.lexicon = vocabulary, lexicon_of(vocabulary)
+        self.kinds = {label.kind for _, label in located}
+        self.claims = [claim for fact in facts for claim in fact.claims]
+        self.topics = {name for _, label in located if label.kind == "ask" for name in label.names}
+
+    def acts_at(self, place: int) -> Iterator[Act]:
+        span, label = self.located[place]
+        kind, text = label.kind, self.text[slice(*span)]
+        if kind == "ask":
+            yield from (
+                self._ask(span, label, topic) for topic in label.names or [OTHER] if self._is_whole(topic, label)
+            )
+        elif kind in ("plan", "offer"):
+            wants_yes = kind == "offer" or "confirm" in self.kinds
+            fields = self._contents(span, self.claims)
+            fields["objects"] = objects_in(text, self.lexicon)
+            for action in label.names or [""]:
+                yield acts.Propose(action=action, wants_yes=wants_yes, has_alternative="alt" in self.kinds, **fields)
+        elif kind in ("done", "failed"):
+            fields = self._contents(span, self.claims)
+            fields["is_about_all"] = bool(CUES["all_of_them"].search(text))
+            yield from (acts.Report(action=each, is_done=kind == "done", **fields) for each in label.names or [""])
+        elif kind == "refuse":
+            beside = [*self.located[place + 1 : place + 2], *self.located[max(place - 1, 0) : place]]
+            fields = self._contents(span, self.claims)
+            fields["reason"] = next((where for where, each in beside if each.kind == "because"), None)
+            yield from (acts.Refuse(action=action, **fields) for action in label.names or [""])
+        elif kind == "do":
+            yield acts.Instruct(span=span, steps=tuple(label.names))
+        elif kind == "confirm" and self.kinds.isdisjoint(("plan", "offer", "do")):
+            (start, end), before = self.located[max(place - 1, 0)]
+            if CUES["leaving_it"].search(text):  # a yes to this would be no yes to any change
+                yield acts.AskGoal(span=span, is_choice=True)
+            elif before.kind != "ask" or "?" in self.text[start:end] or CUES["going_ahead"].search(text):
+                # Otherwise it is the tag of an assumption, as in "I take it you're at home. Right?"
+                yield acts.Confirm(**self._contents(span, self.claims))
+        elif kind == "wait" and self.kinds.isdisjoint(("ask", "offer", "confirm", "do", "more")):
+            yield acts.Wait(span=span)
+        elif kind == "more" or (kind == "bye" and "more" not in self.kinds):
+            yield acts.Close(span=span, asks_for_more=kind == "more")
+        elif kind in _WITHOUT_FIELDS:
+            yield _WITHOUT_FIELDS[kind](span=span)
+
+    def statements(self) -> Iterator[Act]:
+        """What the words outside the labels say of things that the user knows."""
+        rest = list(self.text)
+        for (start, end), label in self.located:
+            if label.kind not in ("because", "tell", "notfound", "wait"):
+                rest[start:end] = " " * (end - start)
+        for sentence in sentences(self.message):
+            if text := (left := "".join(rest[sentence.start : sentence.end])).strip():
+                start = sentence.start + left.index(text)
+                fields = self._contents((start, start + len(text)), self.claims, text)
+                fields["is_negative"] = bool(CUES["negative"].search(text))
+                if any(value for name, value in fields.items() if name != "span"):
+                    yield acts.Inform(**fields)
+
+    def _is_whole(self, topic: str, label: Label) -> bool:
+        """The zip code in "the new address, with its zip code" is no question of its own."""
+        return topic not in self.vocabulary.topics or self.vocabulary.topics[topic].part_of not in label.names
+
+    def _ask(self, span: Span, label: Label, topic: str) -> Act:
+        text = self.text[slice(*span)]
+        is_choice = bool(CUES["choice"].search(text))
+        claims = [claim for fact in self.facts if fact.topic == topic for claim in claims_for_assumptions(fact)]
+        fields = self._contents(span, claims)
+        if topic == GOAL:
+            return acts.AskGoal(is_choice=is_choice, **fields)
+        names_a_value = bool(fields["details"] or fields["denied"])
+        is_assumed = names_a_value and not CUES["open_question"].search(text)
+        return acts.Ask(
+            topic="" if topic == OTHER else topic,
+            form="choice" if is_choice and names_a_value else "assumption" if is_assumed else "open",
+            is_optional=len(self.topics) > 1 and bool(CUES["either"].search(self.text)),
+            is_pointed=topic == OTHER
+            and bool(CUES["pointed_question"].match(text))
+            and not CUES["sweeping"].search(text),
+            perhaps=tuple(label.perhaps),
+            **fields,
+        )
+
+    def _contents(self, span: Span, claims: Sequence[Claim], text: str = "") -> dict[str, Any]:
+        text = text or self.text[slice(*span)]
+        (names, ids), (details, denied) = self.lexicon.things_in(text), details_in(text, claims)
+        return {
+            "span": span,
+            "names": names,
+            "ids": ids,
+            "details": details,
+            "denied": denied,
+            "amounts": amounts_in(text),
+        }

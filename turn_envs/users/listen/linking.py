@@ -1,0 +1,174 @@
+"""The built-in listener's second step: which topics, action or steps the words of an act are about.
+
+Each candidate is scored by how the words match its examples, which holds for any domain. To that is added what the
+corpus shows of the wordings for this very candidate, and for candidates that are described by the same words.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from turn_envs.users.listen.lexicon import MENTION, Hit, lexicon_of
+from turn_envs.users.listen.protocol import GOAL, OTHER, Context
+from turn_envs.users.listen.tagging import Parsed
+from turn_envs.users.listen.text import WORDS, stem, tokens
+from turn_envs.users.listen.thesaurus import synonyms
+from turn_envs.users.vocabulary import TEST
+
+_LOOK_BACK = 40  # words, in which a pronoun's antecedent is sought
+
+
+class Candidate(NamedTuple):
+    name: str
+    evidence: list[str]  # how it matches. These features have the same weights for every candidate.
+    own: list[str]  # the tables of weights that the act's whole wording is looked up in
+    shared: list[str]  # the tables that only its main words are looked up in
+
+
+class Span:
+    """The clauses of one act, and what came before them."""
+
+    def __init__(self, kind: str, clauses: Sequence[Parsed], earlier: Sequence[Parsed], context: Context) -> None:
+        self.kind, self.context, self.lexicon = kind, context, lexicon_of(context.vocabulary)
+        self.sort = {"ask": "topic", "do": "step"}.get(kind, "action")
+        self.corpus = context.vocabulary.corpus
+        self.words = [word for each in clauses for word in each.clause.words]
+        self.openers = [each.words[0] if each is not clauses[0] else "^" for each in clauses for _ in each.clause.words]
+        self.before = [word for each in earlier[-8:] for word in each.clause.words]
+        self.index = {"ask": self.lexicon.topics, "do": self.lexicon.controls}.get(kind, self.lexicon.actions)
+        self.hits = self.index.search(self.words)
+        self.main_words = list(dict.fromkeys(_main_words(clauses)))
+        self.wording = list(dict.fromkeys([*self.main_words, *_wording(clauses, earlier)]))
+        self.wording += [f"wants {action}" for action in sorted(set(context.actions)) if kind == "ask"]
+
+
+def _main_words(clauses: Sequence[Parsed]) -> Iterator[str]:
+    for term in (stem(word) for each in clauses for word in each.words if word not in WORDS["glue"]):
+        yield from (term, *(f"g{group}" for group in synonyms().get(term, ())[:2]))
+
+
+def _wording(clauses: Sequence[Parsed], earlier: Sequence[Parsed]) -> Iterator[str]:
+    yield "always"
+    for place, each in enumerate(clauses):
+        stems = [stem(word) for word in each.words]
+        telling = [term for term, word in zip(stems, each.words, strict=True) if word not in WORDS["glue"]]
+        yield from stems
+        yield from (f"{one} {two}" for one, two in pairwise(["^", *stems]))
+        yield from (f"{one}+{two}" for index, one in enumerate(telling) for two in telling[index + 1 : index + 3])
+        yield from (f"{stems[0] if place else '^'}:{term}" for term in telling)
+    yield from (f"<{stem(word)}" for each in earlier[-3:] for word in each.words if word not in WORDS["glue"])
+
+
+def candidates(span: Span) -> list[Candidate]:
+    return {"topic": _topics, "action": _actions, "step": _steps}[span.sort](span)
+
+
+def look_ups(candidate: Candidate, span: Span) -> Iterator[tuple[str, list[str]]]:
+    """Each table of weights that goes into the candidate's score, with the features to look up in it."""
+    yield from ((table, candidate.evidence) for table in (span.sort, f"{span.sort} in {span.corpus}"))
+    yield from ((table, span.wording) for table in candidate.own)
+    yield from ((table, span.main_words) for table in candidate.shared)
+
+
+def _topics(span: Span) -> list[Candidate]:
+    evidence, best = _evidence(span)
+    for name, hits in span.index.search([word for wish in span.context.wishes[-3:] for word in tokens(wish)]).items():
+        if any(hit.key.is_central for hit in hits):
+            evidence[name] += ["wished", f"wished {span.corpus and name}"]
+    found = [_candidate(span, name, each) for name, each in evidence.items()]
+    return [*found, _general(span, GOAL, best), _general(span, OTHER, best)]
+
+
+def _actions(span: Span) -> list[Candidate]:
+    wanted = set(span.context.actions)
+    evidence, best = _evidence(span)
+    for name, each in evidence.items():
+        each += [f"wanted {name in wanted} {min(len(wanted), 2)} {detail}" for detail in (span.kind, each[0])]
+    return [*(_candidate(span, name, each) for name, each in evidence.items()), _general(span, "", best)]
+
+
+def _steps(span: Span) -> list[Candidate]:
+    evidence, best = _evidence(span)
+    verbs, found = span.lexicon.verbs.search(span.words), []
+    for name in span.context.vocabulary.steps:
+        control, _, verb = name.partition(".")
+        own = [f"verb {hit.key.relation}" for hit in verbs.get(name, ())] + [f"{verb} {evidence[control][0]}"]
+        own += [f"{verb} {each}" for each in _around(span.hits.get(control, ()), span)]
+        tables = [f"verb {verb}", f"{span.corpus} control {control}"]
+        found.append(Candidate(name, evidence[control] + own, tables, [f"{span.corpus} step {name}"]))
+    return [*found, _general(span, TEST, best)]
+
+
+def _around(hits: Sequence[Hit], span: Span) -> list[str]:
+    """The words beside a control's name, which tell its verb from another's in "Wi-Fi off, data on"."""
+    if not (places := [hit.place for hit in hits if hit.strength >= MENTION]):
+        return []
+    before, after = span.words[max(places[0] - 3, 0) : places[0]], span.words[places[-1] + 1 : places[-1] + 4]
+    return [*(f"after {stem(word)}" for word in before), *(f"{n} before {word}" for n, word in enumerate(after))]
+
+
+def _candidate(span: Span, name: str, evidence: list[str]) -> Candidate:
+    own = [f"{span.corpus} {span.sort} {name}"] if span.corpus else []
+    return Candidate(name, evidence, own, [f"{span.sort} like {theme}" for theme in span.index.themes[name]])
+
+
+def _general(span: Span, name: str, best: int) -> Candidate:
+    """One that every vocabulary has. It is likelier where nothing else matches."""
+    evidence = [f"{name} {span.kind} {detail}" for detail in (best, f"of {min(len(span.words) // 3, 6)} words")]
+    return Candidate(name, evidence, [f"{span.sort} {name}"], [f"{span.corpus} {span.sort} {name}"])
+
+
+def _evidence(span: Span) -> tuple[dict[str, list[str]], int]:
+    """For each entry of the index, the features of its match; and the strength of the best match."""
+    index, hits = span.index, span.hits
+    strengths = {name: min(sum({h.term: h.strength for h in each}.values()) // 2, 6) for name, each in hits.items()}
+    best = max(strengths.values(), default=0)
+    places = sorted({hit.place for each in hits.values() for hit in each if hit.strength >= MENTION})[:3]
+    evidence = {name: [f"strength {strengths.get(name)} of {best}"] for name in index.phrases}
+    for name, each in hits.items():
+        said = {hit.term for hit in each}
+        covered = max((4 * len(said & own) // len(own), min(len(own), 3)) for own in index.phrases[name])
+        evidence[name] += [f"covers {covered}", *(feature for hit in each for feature in _of_hit(hit, span, places))]
+    agent, user = map(tokens, span.context.dialogue[-1]) if span.context.dialogue else ([], [])
+    for source, words in (("before", span.before), ("asked", agent), ("answered", user)):
+        earlier = index.search(words[-_LOOK_BACK:]).items()
+        latest = {name: hit.place for name, each in earlier for hit in each if hit.strength >= MENTION}
+        for rank, name in enumerate(sorted(latest, key=latest.__getitem__, reverse=True)):
+            evidence[name].append(f"{source} {min(rank, 2)} {min(len(latest), 3)} {best > 1} {name in hits}")
+    return evidence, best
+
+
+def _of_hit(hit: Hit, span: Span, places: Sequence[int]) -> list[str]:
+    how = f"{hit.key.relation} {hit.key.rivals}"
+    *_, second_last, last = ["^", "^", *span.words[max(hit.place - 2, 0) : hit.place]]
+    return [
+        f"{how} {hit.key.source} {hit.key.is_repeated} {' ' in hit.term}",
+        f"{hit.key.relation} word {hit.term}",
+        f"{how} after {last}",
+        f"{how} two after {second_last}",
+        f"{how} before {''.join(span.words[hit.place + 1 : hit.place + 2])}",
+        f"{how} in {span.openers[hit.place]}",
+        f"{how} number {sum(place < hit.place for place in places)}",
+    ]
+
+
+def mentioned(span: Span) -> list[str]:
+    """The entries that the act, or the words just before it, name by a word that is central to them."""
+    hits = span.index.search([*span.before[-_LOOK_BACK // 2 :], *span.words])
+    return [name for name, each in hits.items() if any(hit.strength >= MENTION and hit.key.is_main for hit in each)]
+
+
+def cued(span: Span, text: str) -> list[str]:
+    """What the vocabulary's own cues name. In a domain that the corpus lacks, its author's word on that is final."""
+    if span.corpus or span.sort == "step":
+        return []
+    return (
+        span.lexicon.topics.cued(text) if span.kind == "ask" else span.lexicon.actions.cued(span.lexicon.marked(text))
+    )
+
+
+def in_order(steps: Sequence[str], span: Span) -> list[str]:
+    """The steps, given the likeliest first, in the order of their controls' names, and one for each control."""
+    places = {control: max(each, key=lambda hit: hit.strength).place for control, each in span.hits.items()}
+    likeliest = {step.partition(".")[0]: step for step in reversed(steps)}
+    return [likeliest[control] for control in sorted(likeliest, key=lambda each: places.get(each, len(span.words)))]

@@ -1,0 +1,64 @@
+"""Rules for what an act's words name: the things that it is done to, the values that it gives, and amounts of money."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from turn_envs.core.numbers import NUMBER, in_digits
+from turn_envs.core.words import as_heard
+from turn_envs.users.goal import Claim
+from turn_envs.users.listen.lexicon import Lexicon
+from turn_envs.users.listen.text import CUES
+
+_PAUSE = re.compile(r"[,;:.!?](?!\d)|[()\n—]| - ")
+_STATEMENT = re.compile(r"\([^()]*\)|[^(;\n]+?(?:[.!?] |$|(?=[(;\n]))")
+_MONEY = re.compile(rf"(?:\$|\busd) ?({NUMBER})|(?<![\d.,])({NUMBER}) ?(?:dollars?|usd|bucks|\$)")
+_REACH = 50  # characters before a value, in which a word can deny it
+
+
+def amounts_in(text: str) -> tuple[float, ...]:
+    return tuple(float((first or second).replace(",", "")) for first, second in _MONEY.findall(in_digits(text)))
+
+
+def details_in(text: str, claims: Sequence[Claim]) -> tuple[frozenset[str], frozenset[str]]:
+    """Of the values that the claims know, those that the text gives and those that it rules out."""
+    if not claims:
+        return frozenset(), frozenset()
+    spellings = "\n".join(dict.fromkeys([text, in_digits(text)]))  # "two weeks" is "2 weeks" too
+    pieces = [f" {heard}" for piece in _PAUSE.split(spellings) if (heard := as_heard(piece))]
+    heard, starts = "".join(pieces) + " ", [0, *accumulate(map(len, pieces))]
+    given, denied = set(), set()
+    for start, end in _mentions(heard, claims):
+        before = heard[max(starts[bisect_right(starts, start) - 1], start - _REACH) : start].rstrip() + " "
+        is_left_behind = CUES["starting_from"].search(before) and CUES["going_to"].search(heard, end, end + _REACH)
+        if CUES["denying"].search(before):
+            denied.add(heard[start:end].strip())
+        elif not (is_left_behind or CUES["passing"].search(before)):
+            given.add(heard[start:end].strip())
+    return frozenset(given), frozenset(denied - given)
+
+
+def _mentions(heard: str, claims: Sequence[Claim]) -> Iterator[tuple[int, int]]:
+    for claim in claims:
+        for phrase in (*claim.fits, *claim.rivals):
+            start = -1
+            while (start := heard.find(f" {phrase} ", start + 1)) >= 0:
+                yield start, start + len(phrase) + 2
+        yield from (found.span() for found in claim.shape.finditer(heard)) if claim.shape else ()
+
+
+def objects_in(text: str, lexicon: Lexicon) -> frozenset[str]:
+    """The names that a change is made to: not the kettle in "return the lamp and keep the kettle"."""
+    objects: frozenset[str] = frozenset()
+    is_under_aside = False  # as the entries under "You keep:" are
+    for statement in _STATEMENT.findall(text):
+        aside = CUES["aside"].search(statement)
+        if statement.rstrip().endswith(":"):
+            is_under_aside = bool(aside or CUES["left_alone"].search(statement))
+        elif is_under_aside:
+            continue
+        for piece in statement[: aside.start() if aside else None].split(","):
+            if not CUES["left_alone"].search(piece):
+                objects |= lexicon.things_in(piece)[0]
+    return objects

@@ -1,1 +1,0 @@
-"""The steps of the user that a model can take over, and the guards around them."""

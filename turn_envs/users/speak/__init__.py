@@ -1,0 +1,1 @@
+"""From moves to words: the built-in voice, and a served model with its guards."""
