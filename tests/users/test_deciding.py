@@ -38,7 +38,8 @@ def agent(request, server):
 def refund_to_gift_card(agent, given=("asked",), **options):
     def wanted(case):
         fact = case.due[0].request.fact("payment_method")
-        return only("return_delivered_order_items")(case) and fact.value == "my gift card" and fact.given in given
+        is_return = only("return_delivered_order_items")(case) and fact.value == "my gift card" and fact.given in given
+        return is_return and "original payment" in fact.claims[0].rivals
 
     (env,) = find(wanted, difficulty="easy", **agent.options | options)
     return env, f"the {env.task.case.due[0].lines[0].product.noun}"

@@ -78,7 +78,7 @@ def test_each_message_is_read_once(monkeypatch):
 
 def test_a_listener_of_ones_own_is_a_function_or_a_class():
     env = returning(user={"listen": "mine:shouted"})
-    assert env.step("WELL?")[4]["user_revealed"] == ["email"]
+    assert env.step("WELL?")[4]["user_heard"] == ["email"]
     assert finish(env)[0] == 1
     assert returning(user={"listen": "mine:Deaf"}).step("What is your email?")[4]["user_heard"] == ["nothing"]
     assert "mine:shouted" in turn_envs.run(RETAIL, episodes=1, user={"listen": "mine:shouted"}).summary.user

@@ -142,4 +142,4 @@ def asked_for(acts: tuple[Act, ...]) -> tuple[str, ...]:
 def as_json(act: Act, message: str) -> dict[str, Any]:
     """The act for `info`, with the words that it came from. Fields that have their default value are left out."""
     fields: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(act, order="deterministic"))
-    return fields | {"quote": message[slice(*act.span)]}
+    return {name: value for name, value in fields.items() if value != []} | {"quote": message[slice(*act.span)]}

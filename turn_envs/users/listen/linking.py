@@ -169,6 +169,9 @@ def cued(span: Span, text: str) -> list[str]:
 
 def in_order(steps: Sequence[str], span: Span) -> list[str]:
     """The steps, given the likeliest first, in the order of their controls' names, and one for each control."""
-    places = {control: max(each, key=lambda hit: hit.strength).place for control, each in span.hits.items()}
+    places: dict[str, int] = {}
+    earlier = span.index.search(span.before).items()  # for "Turn them both on"
+    for offset, hits in ((-len(span.before), earlier), (0, span.hits.items())):
+        places |= {control: offset + max(each, key=lambda hit: hit.strength).place for control, each in hits}
     likeliest = {step.partition(".")[0]: step for step in reversed(steps)}
     return [likeliest[control] for control in sorted(likeliest, key=lambda each: places.get(each, len(span.words)))]

@@ -69,7 +69,7 @@ def plain(message: str) -> str:
     return text.replace("\\n", "\n ")
 
 
-@lru_cache(maxsize=256)  # the listener and the rules both read each message
+@lru_cache(maxsize=64)  # the listener and the rules both read each message
 def sentences(message: str) -> list[Sentence]:
     found, start, is_under_lead = [], 0, False
     for line in plain(message).split("\n"):
