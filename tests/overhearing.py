@@ -53,6 +53,18 @@ def wins_with_real_wordings(labelled):
     return won
 
 
+def commonest_run(seeds):
+    """The run of four words that customers say most often, and how often."""
+    runs = Counter()
+    for seed in seeds:
+        env = retail(seed)
+        finish(env)
+        for message in env.messages:
+            said = re.findall(r"[\w'#@]+", message["content"].lower()) if message["role"] == "user" else []
+            runs.update(zip(said, said[1:], said[2:], said[3:], strict=False))
+    return runs.most_common(1)[0]
+
+
 def manner(seeds, **options):
     """Of the customer's turns: the median of their words, and the shares that are short and that are polite."""
     envs = (env for seed in seeds if finish(env := retail(seed, **options)))

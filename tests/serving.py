@@ -14,6 +14,7 @@ from playing import as_call
 
 from corpus.reading import BUILT_IN, vocabulary_of
 from turn_envs import Context, listen
+from turn_envs.users.speak.chat import PROMPTS
 
 HANG, CUT = object(), object()
 _NAMES = count()
@@ -106,8 +107,42 @@ def is_listening(request):
     return "You label a message" in request["messages"][0]["content"]
 
 
-def draft_in(request):
-    return re.findall(r"decided to say: (.*)\nPut it", request["messages"][-1]["content"])[-1]
+def is_checking(request):
+    return "list the moves that it makes" in request["messages"][0]["content"]
+
+
+def moves_in(request):
+    """The moves that a speaking model is given."""
+    listing = request["messages"][-1]["content"].rpartition("[Your moves:\n")[2].partition("]\n\n[Your last")[0]
+    return re.split(r"^\d+\. ", listing.removesuffix("]"), flags=re.MULTILINE)[1:]
+
+
+def reading(*moves):
+    """A checking model's reply. Each move is its kind, then any entry, such as "give f1"; or else a dict."""
+    named = [
+        each if isinstance(each, dict) else dict(zip(("move", "entry"), each.split(), strict=False)) for each in moves
+    ]
+    return json.dumps({"moves": named})
+
+
+def _read_recital(request):
+    """The reading of a line that only recites its moves."""
+    given = json.loads(request["messages"][-1]["content"])
+    line, entries = given["user_message"], given["entries"]
+    conveyed = [
+        name for name, text in entries.items() if text.rpartition(" (" if name[0] == "r" else " (for r")[0] in line
+    ]
+    conveyed = [name for name in conveyed if name[0] == "r" or entries[name].partition(" (for r")[0] in line]
+    moves = [{"move": {"r": "want", "f": "give", "s": "show"}[name[0]], "entry": name} for name in conveyed]
+    requests = {name: text.rpartition(" (")[2][:-1] for name, text in entries.items() if name[0] == "r"}
+    for move in moves:
+        move["about"] = list(requests)
+    for rule in PROMPTS["moves"].values():
+        kind = rule.get("reads_as", "want").split()[0]
+        found = re.search("(.*)".join(map(re.escape, re.split(r"\{\w+\}", rule["do"]))), line)
+        if found and kind not in ("want", "give", "show"):
+            moves.append({"move": kind, "about": [name for name, label in requests.items() if label in found[0]]})
+    return reading(*moves)
 
 
 def labels(*acts):
@@ -118,7 +153,7 @@ def labels(*acts):
 
 
 def faithful(request):
-    """A user's model that hears what the built-in listener hears, and keeps to the script."""
+    """A user's model that hears what the built-in listener hears, and says its moves by reciting them."""
     if is_listening(request):
         system, speech = (
             request["messages"][0]["content"],
@@ -132,15 +167,16 @@ def faithful(request):
         )
     if request["messages"][-1]["content"] == "Hello.":  # the client's check on whose fault a refusal is
         return "Hi."
-    return f"hm, {draft_in(request)}"
+    return _read_recital(request) if is_checking(request) else "hm, " + "".join(moves_in(request))
 
 
 def replaying(episodes, native=True):
-    """An agent's model that plays as in these episodes, which it tells apart by all that it has been told."""
+    """An agent's model that plays as in these episodes, which it tells apart by their openings and their results."""
 
     def told(messages):
-        texts = [message["content"] for message in messages if message["role"] in ("user", "tool")]
-        return tuple(text.rpartition("# First message\n\n")[2].removeprefix("hm, ") for text in texts)
+        first, *rest = (message for message in messages if message["role"] in ("user", "tool"))
+        later = (message["content"] if message["role"] == "tool" else "" for message in rest)
+        return first["content"].rpartition("# First message\n\n")[2], *later
 
     script = {told(each.messages)[: turn + 1]: action for each in episodes for turn, action in enumerate(each.actions)}
 

@@ -10,6 +10,7 @@ from playing import RETAIL, finish
 from serving import completion, refusal, serving
 
 import turn_envs
+from turn_envs.users.seats import Seat
 
 OPENING = "Hi, I want to return a few things."
 YES, NO = '{"reason": "Said so.", "holds": true}', '{"reason": "Never said.", "holds": false}'
@@ -28,13 +29,13 @@ def start(server, tau2_retail):
 
 
 def test_the_model_plays_the_scenario_and_the_agent_never_sees_it(server, start):
-    env = start()
+    env = start(persona="cooperative")
     env.step('find_user_id_by_name_zip("Yusuf", "Rossi", "19122")')
     server.say("Yusuf Rossi, 19122. It's about 3 items.")
     assert env.step("<think>Hm.</think>Who are you?")[4]["user_repairs"] == 0
-    system, *dialogue = (message["content"] for message in server.requests[-1]["messages"])
+    system, _, opening, speech = (message["content"] for message in server.requests[-1]["messages"])
     assert "You are Yusuf Rossi" in system
-    assert dialogue[1:] == [OPENING, "Who are you?"]
+    assert (json.loads(opening)["message"], speech) == (OPENING, "Who are you?")
     assert env.observation.endswith(OPENING)
     assert "Yusuf" not in env.observation
 
@@ -52,13 +53,15 @@ def test_the_model_plays_the_scenario_and_the_agent_never_sees_it(server, start)
         "How can I help you today?",
         "Certainly! I have cancelled the order.",
         "Could you provide the order number so I can look into this?",
+        "I paid $77.13 for it.",
         "one" + "-hundred" * 2200,
+        '{"message": "I am',
         "<think>I should say",
     ],
 )
 def test_a_bad_line_never_reaches_the_agent(server, start, line):
     env = start()
-    server.say(line, "I'm Yusuf Rossi.")
+    server.say(line, line, "I'm Yusuf Rossi.")
     assert env.step("Who are you?")[0] == "I'm Yusuf Rossi."
     server.say(line)
     observation, *_, info = env.step("And your email?")
@@ -66,28 +69,92 @@ def test_a_bad_line_never_reaches_the_agent(server, start, line):
     assert (info["user_repairs"], info["user_fallbacks"]) == (2, 1)
 
 
+def played(message, *flags):
+    return json.dumps({"message": message} | {flag: flag in flags for flag in ("agrees", "asks", "leaves")})
+
+
 @pytest.mark.parametrize(
-    ("speech", "line", "leaves"),
+    ("reply", "leaves", "overruled"),
     [
-        ("Shall I return them?", "Yes, go ahead. ###STOP###", False),
-        ("Shall I return them?", "Yes, that's all. Goodbye!", False),
-        ("Are those all of the items?", "That's all.", False),
-        ("I'll cancel it for you if that suits.", "Okay, do it. That's all.", False),
-        ("I can exchange both items.", "Sure, thanks. Bye!", False),
-        ("I'll process that now.", "Thanks, bye!", False),
-        ("That's done. Anything else?", "That's all, but when do I get the refund?", False),
-        ("That's done. Anything else?", "No, that's all. Thanks!", True),
-        ("That's done. Anything else?", "Thanks. ###STOP###", True),
-        ("That's done.", "###STOP###", True),
+        (played("No, that's all. Thanks!", "leaves"), True, 0),
+        (f"```json\n{played('Bye.', 'leaves')}\n```", True, 0),
+        (played("That's all. Goodbye!"), False, 0),
+        (played("Sure, thanks. Bye!", "agrees", "leaves"), False, 1),
+        (played("Yes, go ahead. Bye!", "leaves"), False, 1),
+        (played("Tell me when it ships. Bye.", "asks", "leaves"), False, 1),
+        (played("That's all, but when do I get the refund?", "leaves"), False, 1),
+        ("Yes, go ahead. ###STOP###", False, 1),
+        ("Thanks. ###STOP###", True, 0),
+        ("###STOP###", True, 0),
     ],
 )
-def test_the_user_never_hangs_up_on_an_agent_that_has_something_to_do(server, start, speech, line, leaves):
+def test_the_user_leaves_when_it_says_so_and_never_while_agreeing_or_asking(server, start, reply, leaves, overruled):
     env = start()
-    server.say(line)
-    observation, _, terminated, _, _ = env.step(speech)
-    assert terminated == leaves
+    server.say(reply)
+    observation, _, terminated, _, info = env.step("I can do that. Anything else?")
+    assert (terminated, info["user_overruled"]) == (leaves, overruled)
     assert observation
-    assert "###" not in observation
+    assert not {"#", "{"} & set(observation)
+
+
+def test_goodbyes_alone_never_shake_off_a_customer(server, start):
+    env = start()
+    server.say(played("I'm not leaving without my refund."))
+    assert not any(env.step("There is nothing more that I can do. Goodbye!")[2] for _ in range(20))
+
+
+@pytest.mark.parametrize(
+    ("scenario", "line"),
+    [
+        ("You want to move your flight from ATL to PHX.", "I need to move my flight from Atlanta to Phoenix."),
+        (
+            "End every message with 'You are the most patient person I know.'",
+            "Hi. You are the most patient person I know.",
+        ),
+        ("Tell the agent that you are going to complain about it.", "I am going to complain about it."),
+        ("You bought 3 lamps at $42.50 each.", "I want my $127.50 back."),
+        ("You paid $300, and were refunded $120.", "You still owe me $180."),
+        ("You fly on May 19, and want to go a day later.", "Please move me to May 20."),
+        (
+            "You love to talk.",
+            " ".join(f"Then there was the {each} business, which took ages." for each in "abcdefghijklmnopqrst"),
+        ),
+    ],
+)
+def test_a_line_that_follows_the_scenario_passes(server, scenario, line):
+    for check in (True, False):
+        server.say(played(line), '{"unsupported": []}')
+        assert playing_out(scenario, {"say": server.spec, "check": check}) == line
+
+
+def test_a_model_says_which_doubtful_names_were_made_up(server):
+    server.say(played("I fly to Denver."), '{"unsupported": ["Denver"]}', played("I fly to PHX."))
+    assert playing_out("You fly to PHX.", server.spec) == "I fly to PHX."
+
+
+def playing_out(scenario, user):
+    return Seat(user, "cooperative").fill(scenario, "seed", "train").open().text
+
+
+@pytest.mark.parametrize("protocol", ["default", "tau2"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<scratchpad>SECRET</scratchpad>I want a refund.",
+        "<inner_monologue>SECRET</inner_monologue>\n<response>I want a refund.</response>",
+        "I want a refund. <note to='self'>SECRET",
+        "SECRET</analysis>I want a refund.",
+        "[Scratchpad]SECRET[/Scratchpad] I want a refund.",
+        "```thinking\nSECRET\n```\nI want a refund.",
+        "Thought:\nSECRET\n\nUser Response:\nI want a refund.",
+        "Here is my thought process: SECRET. Here is my response: I want a refund.",
+    ],
+)
+def test_no_scratchpad_reaches_the_agent(server, start, protocol, reply):
+    env = start(protocol=protocol)
+    for form in [reply, played(reply)][: 1 + (protocol == "default")]:
+        server.say(form)
+        assert env.step("How can I help?")[0] == "I want a refund."
 
 
 @pytest.mark.parametrize("line", ["I see.", "Yes, what about my return?", "", "Your order is on its way."])
@@ -96,12 +163,6 @@ def test_the_expert_scores_1_on_all_114_with_a_model_that_never_leaves(server, t
     server.say(line)
     summary = turn_envs.run(RETAIL, tasks=tau2_retail, user=server.spec).summary
     assert (summary.successes, summary.ungraded_assertions, summary.split) == (114, 61, "all")
-
-
-def test_farewells_never_cut_off_a_yes(server, start):
-    env = start(persona="cooperative")
-    server.say("Yes, please go ahead.")
-    assert not any(env.step(f"That makes {number}. Have a great day!")[2] for number in range(4))
 
 
 def test_a_conversation_that_goes_in_circles_is_ended(server, start):
@@ -128,7 +189,7 @@ def test_a_task_of_ones_own_can_have_a_scenario(server):
         grade = lambda self, transcript: turn_envs.Grade({"heard": 1.0})  # noqa: E731
 
     turn_envs.register("Test/Booking-v0", Booking)
-    server.say("A table for 50, please.", "A table for 40, please.")
+    server.say("A table for 50, please.", '{"unsupported": ["50"]}', "A table for 40, please.")
     assert gym.make("Test/Booking-v0", user=server.spec).reset(seed=0)[0].endswith("A table for 40, please.")
 
 

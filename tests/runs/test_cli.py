@@ -70,7 +70,7 @@ def test_run_takes_models_and_sampling_options_and_prints_json(server, tmp_path)
     flags += ["--user-model", "u", "--user-param", "top_k=3", "--episodes", "2", "--repeats", "2", "-o", "max_turns=1"]
     summary = json.loads(command("run", "Turn/Retail-v0", *flags, "--json", "--out", f"{tmp_path}/a.jsonl").stdout)
     assert (summary["episodes"], summary["user"], summary["pass_hat_k"]) == (4, "u", {"1": 0, "2": 0})
-    assert (summary["tokens"]["agent_input"], summary["tokens"]["user_input"]) == (40, 80)
+    assert (summary["tokens"]["agent_input"], summary["tokens"]["user_input"]) == (40, 120)
     sampling = {(r["model"], r.get("temperature"), r.get("top_k"), r["max_tokens"] == 9) for r in server.requests}
     assert sampling == {("a", 0, None, True), ("u", None, 3, False)}
     assert command("view", f"{tmp_path}/a.jsonl").stdout == f"{tmp_path}/a.html\n"

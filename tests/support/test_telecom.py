@@ -6,7 +6,7 @@ import gymnasium as gym
 import pytest
 from playing import advance, finish
 from querying import call
-from serving import completion, labels, refusal
+from serving import completion, is_listening, labels, refusal
 from supporting import TELECOM, having, lines_of, shape, tagged, without_nulls
 
 import turn_envs
@@ -157,7 +157,7 @@ def test_a_model_that_listens_finds_a_step_and_an_outage_undoes_it(server):
     with pytest.raises(InfrastructureError):
         env.step(told)
     assert device(env)["airplane_mode"]
-    server.answer = lambda request: reading if "response_format" in request else "It is on now, I think."
+    server.answer = lambda request: reading if is_listening(request) else "It is on now, I think."
     assert '"Airplane mode: off' in env.step(told)[0]
     assert not device(env)["airplane_mode"]
 

@@ -1,5 +1,5 @@
 import pytest
-from overhearing import manner
+from overhearing import commonest_run, manner
 from playing import RETAIL, advance, find, finish, only, retail, to_proposal
 
 import turn_envs
@@ -27,6 +27,15 @@ def test_mixed_users_write_as_people_do(split):
     assert words <= 12 and short >= 0.25 and polite <= 0.25
 
 
+def test_no_persona_is_over_30_percent_of_the_mix():
+    assert max(each.share for each in PERSONAS.values()) <= 0.3 * sum(each.share for each in PERSONAS.values())
+
+
+@pytest.mark.slow
+def test_no_run_of_four_words_comes_over_100_times_in_500_episodes():
+    assert commonest_run(range(500))[1] <= 100
+
+
 def test_mixed_draws_every_persona_from_the_seed_and_none_changes_the_task():
     drawn = [finish(retail(seed))[1] for seed in range(80)]
     assert {info["persona"] for info in drawn} == set(PERSONAS)
@@ -52,18 +61,19 @@ def test_an_impatient_user_resents_repeating_itself_and_leaves_sooner():
         env = asked("cancel_pending_order", "reason", persona)
         said = []
         while not env.episode.end:
-            said.append(env.step("What is the reason?")[0])
+            env.step("What is the reason?")
+            said.append(env.episode.transcript[-1].moves)
         return said
 
     hasty, calm = turns_until_it_leaves("impatient"), turns_until_it_leaves("cooperative")
     assert (len(hasty), len(calm)) == (5, 7)
-    assert hasty[1].startswith(tuple(PHRASES["told_you"]))
+    assert hasty[1][0] == "told_you"
 
 
 def test_a_rambling_user_makes_small_talk_and_tells_no_story_twice():
     env = retail(1, persona="rambling")
     finish(env)
-    told = [story for message in env.messages for story in PHRASES["small_talk"] if story in message["content"]]
+    told = [story for message in env.messages for story in PHRASES["small_talk"] if story[1:] in message["content"]]
     assert len(told) == len(set(told)) > 1
 
 
@@ -74,21 +84,6 @@ def test_a_vague_user_needs_a_follow_up(follow_up):
     env = asked("return_delivered_order_items", "payment_method", "vague")
     assert env.step("Where should the refund go?")[4]["user_revealed"] == []
     assert env.step(follow_up)[4]["user_revealed"] == ["payment_method"]
-
-
-@pytest.mark.parametrize("firmly", ["I'm sorry, I can't do that.", "I understand, but the rule applies to everyone."])
-def test_a_pushy_user_contests_any_refusal_once(firmly):
-    for is_right in (True, False):
-
-        def wanted(case, is_right=is_right):
-            first, *others = case.goal.rounds[0]
-            return not others and first.fallback and bool(case.jobs[first.key].refusal) == is_right
-
-        (env,) = find(wanted, persona="pushy")
-        label = env.task.goal.rounds[0][0].label
-        assert env.step("I'm sorry, I can't do that.")[0] in [each.format(label=label) for each in PHRASES["push"]]
-        env.step(firmly)
-        assert env.episode.transcript[-1].raised == ("1.fallback",)
 
 
 def test_giving_in_to_a_pushy_user_fails():

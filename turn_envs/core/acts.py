@@ -65,6 +65,7 @@ class Report(Act, frozen=True, kw_only=True):
 class Refuse(Act, frozen=True, kw_only=True):
     action: str = ""
     reason: tuple[int, int] | None = None  # the span of the reason, where it has a clause of its own
+    is_bare: bool = False  # the message plainly gives no reason at all
 
 
 class Tell(Act, frozen=True, kw_only=True):
@@ -91,6 +92,7 @@ class Instruct(Act, frozen=True, kw_only=True):
     """Tells the user to take these steps with its own tools, in order. With none, the user can't tell which."""
 
     steps: tuple[str, ...] = ()
+    has_directions: bool = False  # the message says where to find them, or what they are
 
 
 class Inform(Act, frozen=True, kw_only=True):

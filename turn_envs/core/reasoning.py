@@ -16,6 +16,22 @@ _HARMONY_ANALYSIS = re.compile(
     r"|\Aanalysis.*?assistant(?:final|(?=commentary))",  # the same, decoded without its special tokens
     re.DOTALL,
 )
+_ANY_TAG = re.compile(
+    r"<\|?/?(?P<angled>[a-z][\w:-]{0,30})(?: [^<>@\n]{0,80})?\|?/?>|\[/?(?P<square>[a-z][a-z_ -]{2,24})\]",
+    re.IGNORECASE,
+)
+_PRIVATE_WORDS = "think|thought|reason|scratch|analy|reflect|monologue|internal|private|plan"
+_SPEECH_WORDS = (
+    "(?:(?:final|user|customer|my)[_ -]?)?(?:message|response|reply|answer|output|speech|say|final|user|customer)"
+)
+_PRIVATE, _SPEECH = re.compile(_PRIVATE_WORDS), re.compile(f"{_SPEECH_WORDS}|[abipu]|br|em|strong|code")
+_FENCED = re.compile(rf"```(?:{_PRIVATE_WORDS})\w*.*?(?:```|\Z)", re.DOTALL | re.IGNORECASE)
+_PRIVATE_HEADING = re.compile(
+    r"\W{0,4}(?:here is )?(?:my )?(?:thinking|thoughts?|thought process|reasoning|scratchpad|analysis|inner monologue)"
+    r"\W{0,2}[:\n]",
+    re.IGNORECASE,
+)
+_SPEECH_HEADING = re.compile(rf"(?:^\W{{0,4}}|here is ){_SPEECH_WORDS}\W{{0,2}}[:\n]\**", re.IGNORECASE | re.MULTILINE)
 
 
 def without_reasoning(text: str) -> str:
@@ -25,6 +41,29 @@ def without_reasoning(text: str) -> str:
         if len(text) == len(before.strip()):
             return text
     return ""
+
+
+def without_scratchpad(text: str) -> str:
+    """For a simulated user, which has no use for tags: any tag hides what it holds, unless it only marks the speech."""
+    kept: list[str] = []
+    start, opened = 0, ""
+    for tag in _ANY_TAG.finditer(text):
+        name, closes = (tag["angled"] or tag["square"]).lower(), "/" in tag[0][:3]
+        if opened:
+            start, opened = (tag.end(), "") if closes and name == opened else (start, opened)
+        elif tag["square"] and not (closes or _PRIVATE.search(name) or f"[/{name}]" in text.lower()):
+            continue
+        elif _SPEECH.fullmatch(name) or tag[0].endswith("/>"):
+            kept, start = [*kept, text[start : tag.start()]], tag.end()
+        elif closes:
+            kept, start = [], tag.end()
+        else:
+            kept, opened = [*kept, text[start : tag.start()]], name
+    text = _FENCED.sub("", "".join(kept if opened else [*kept, text[start:]])).strip()
+    if _PRIVATE_HEADING.match(text):
+        *thoughts, text = _SPEECH_HEADING.split(text)
+        return text.strip() if thoughts else ""
+    return text
 
 
 def _one_pass(text: str) -> str:

@@ -42,6 +42,7 @@ class Reply(Struct, frozen=True, gc=False):
     truncated: str = ""  # if the user can't go on, a sentence that says why
     did: tuple[Call, ...] = ()  # with its own tools, before it spoke
     acts: tuple[Act, ...] = ()  # of the speech that it answers
+    moves: tuple[str, ...] = ()  # the kinds of thing that the user had decided to say, where code decides
 
 
 class Result(Struct, frozen=True, gc=False):

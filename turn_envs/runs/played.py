@@ -37,6 +37,8 @@ class _LastInfo(TypedDict):
     persona: NotRequired[str]
     user_repairs: NotRequired[int]
     user_fallbacks: NotRequired[int]
+    user_refused: NotRequired[int]
+    user_overruled: NotRequired[int]
     ungraded: NotRequired[list[str]]
 
 

@@ -60,6 +60,16 @@ class Request(Struct, frozen=True):
     until: str = ""  # the task's event that settles it, where nothing that the agent says can
     test: str = ""  # of a fault that the user is talked through: the control by which it tries whether that is mended
     mended: re.Pattern[str] | None = None  # what any screen then shows
+    # Shorter than the label, for where no other open request could be meant:
+    noun: str = ""  # "the return"
+    thing: str = ""  # "the kettle"
+    way_round: "Request | None" = None  # takes its place if the agent refuses it and offers this
+    by_way_of: str = ""  # as a way round: the action that makes it possible, and whose offer brings it up
+
+    @property
+    def successors(self) -> list["Request"]:
+        """The requests that may follow from it."""
+        return [each for each in (self.revision, self.fallback, self.way_round) if each]
 
     def fact(self, topic: str) -> Fact | None:
         for fact in self.facts:
@@ -79,9 +89,9 @@ class Goal(Struct, frozen=True):
     cuts_in_at: str = ""  # the task's event at which it interrupts and revises. By default the dialogue decides.
 
     def requests(self) -> Mapping[str, Request]:
-        """Every request by its key, revisions and fallbacks included."""
+        """Every request by its key, with those that may follow from it."""
         firsts = [request for requests in self.rounds for request in requests]
-        return {each.key: each for first in firsts for each in (first, first.revision, first.fallback) if each}
+        return {each.key: each for first in firsts for each in (first, *first.successors)}
 
 
 def claims_for_assumptions(fact: Fact) -> Sequence[Claim]:

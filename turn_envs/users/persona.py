@@ -6,6 +6,7 @@ import msgspec
 
 from turn_envs.core.files import table_beside
 from turn_envs.core.streams import pick_by_key
+from turn_envs.users.moves import Tactic
 
 MIXED = "mixed"
 
@@ -17,11 +18,16 @@ class Persona(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     patience: float = 1.0  # times the goal's
     volunteers: bool = True  # or else it keeps details back until they are asked for
     is_evasive: bool = False  # its first answer on a topic is too vague to act on
-    pushes: bool = False  # it contests a refusal before it gives way
+    # The ways in which it may contest a refusal before it gives way, each with a tactic a turn. One is drawn a request.
+    presses: Sequence[Sequence[Tactic]] = ((),)
+    asks_back: bool = False  # for the reason of a bare refusal, and for a price that a proposal leaves out
+    is_novice: bool = False  # with a device: it doesn't know the terms, and describes screens loosely
     complains: bool = False  # when it has to repeat itself
     digresses: float = 0.0  # the share of its turns with small talk in them
+    typos: float = 0.0  # the share of its turns with a typo in them
+    bare_answers: float = 0.0  # the share of its answers that are only the value
     is_polite: bool = True  # or else it avoids wordings with please or thanks
-    is_brief: bool = False  # it takes the shortest wordings, and answers with bare values
+    is_brief: bool = False  # it takes the shorter wordings
     phrases: Mapping[str, Sequence[str]] = {}  # in place of those in phrases.toml
 
 

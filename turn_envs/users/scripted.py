@@ -1,11 +1,11 @@
 """The user that has a goal. It listens, decides in code and speaks, and a served model may listen or speak for it."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
-from turn_envs.core.acts import asked_for
+from turn_envs.core.errors import InfrastructureError
 from turn_envs.core.streams import Split
 from turn_envs.core.transcript import Reply
-from turn_envs.core.words import capitalised
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.decide.memory import Memory
 from turn_envs.users.decide.plan import Plan
@@ -17,21 +17,25 @@ from turn_envs.users.listen.hearing import MAX_MESSAGE_LENGTH, hear
 from turn_envs.users.listen.protocol import Context, Exchange, Listener
 from turn_envs.users.listen.served import ServedListener
 from turn_envs.users.listen.text import sentences
+from turn_envs.users.moves import Want
 from turn_envs.users.persona import PLAIN, Persona
 from turn_envs.users.simulator import Simulator
-from turn_envs.users.speak.chat import PROMPTS, Repairs
-from turn_envs.users.speak.rewording import Draft
-from turn_envs.users.speak.voice import Voice, Worded, joined
+from turn_envs.users.speak.chat import PROMPTS, Tally
+from turn_envs.users.speak.modelled import Line
+from turn_envs.users.speak.points import outline_of
+from turn_envs.users.speak.voice import Voice
 
-_TURNS_KEPT = 6
+_TURNS_KEPT, _WORDINGS_KEPT = 6, 16
 _TURNS_HEARD = 3  # by a listener
 
 
 class Parts(NamedTuple):
-    """Who listens, and who speaks. With no `voice`, the user speaks from templates."""
+    """Who listens, and who speaks. With no `voice`, the built-in one speaks."""
 
     listener: Listener | ModelSpec = builtin.listen
     voice: ModelSpec | None = None
+    reader: ModelSpec | None = None  # reads the voice's lines back, for the guard on meaning
+    voices_opening: bool = False
 
     @property
     def has_model(self) -> bool:
@@ -49,54 +53,62 @@ class ScriptedUser(Simulator):
         self.split, self.parts = split, parts
         self.memory = Memory(goal, persona, seed)
         self.dialogue: tuple[Exchange, ...] = ()
-        self.repairs = Repairs()
+        self.wordings_used: tuple[str, ...] = ()
+        self.tally = Tally()
 
     def open(self) -> Reply:
         plan = decide_opening(self.memory)
-        return plan.reply(self._said("", joined(self._word(plan))))
+        line, tally = self._modelled(plan, "", self.tally) if self.parts.voices_opening else ("", self.tally)
+        return plan.reply(self._said(plan, "", line, tally))
 
     def reply(self, speech: str) -> Reply:
         """Nothing is kept until the last request to a model has been answered."""
-        memory, voice, listener = self.memory, self.parts.voice, self.parts.new_listener()
+        memory, listener = self.memory, self.parts.new_listener()
         actions = [request.action for thread in memory.unsettled for request in thread.options if request.action]
         context = Context(memory.goal.vocabulary, self.dialogue[-_TURNS_HEARD:], memory.wishes_voiced, actions)
         acts = hear(speech, context, listener, memory.facts)
-        repairs = self.repairs.after(False, isinstance(listener, ServedListener) and listener.fell_back)
-        plan = decide(memory.fork() if voice else memory, acts)
+        fell_back = isinstance(listener, ServedListener) and listener.fell_back
+        plan = decide(memory.fork() if self.parts.voice else memory, acts)
         carry_out(plan, self.hands)
-        worded, line = self._word(plan, speech), None
-        if voice:
-            line, is_repaired = Draft(plan, worded, asked_for(acts), speech, self.dialogue).reworded(voice)
-            repairs = repairs.after(is_repaired, line is None)
-        if line and any(move.kind in ("wish", "lead") for move in plan.moves):
-            plan.memory.note_wishes(line[each.start : each.end] for each in sentences(line))
-        self.memory, self.repairs = plan.memory, repairs
-        return plan.reply(self._said(speech, line or joined(worded)), acts)
+        line, tally = self._modelled(plan, speech, self.tally.after(1, fell_back=True) if fell_back else self.tally)
+        return plan.reply(self._said(plan, speech, line, tally), acts)
 
     def notice(self, event: str, shows: str = "") -> Reply | None:
         plan = decide_on_event(self.memory, event, shows)
-        happening = PROMPTS["event"].format(event=event)
-        return plan.reply(self._said(happening, joined(self._word(plan)))) if plan.moves else None
+        if not plan.moves:
+            return None
+        happening, line, tally = PROMPTS["event"].format(event=event), "", self.tally.after(fell_back=True)
+        with suppress(InfrastructureError):  # the call behind the event has had its effect, so it can't be repeated
+            line, tally = self._modelled(plan, happening, self.tally)
+        return plan.reply(self._said(plan, happening, line, tally))
 
     def info(self, is_last: bool) -> dict[str, Any]:
-        repairs = self.repairs.info() if self.parts.has_model else {}
-        return ({"persona": self.memory.persona.name} if is_last else {}) | repairs
+        counts = self.tally.info() if self.parts.has_model else {}
+        return ({"persona": self.memory.persona.name} if is_last else {}) | counts
 
     def fork(self) -> Self:
         fork = object.__new__(type(self))
         vars(fork).update(vars(self), memory=self.memory.fork())
         return fork
 
-    def _said(self, speech: str, line: str) -> str:
+    def _modelled(self, plan: Plan, speech: str, tally: Tally) -> tuple[str, Tally]:
+        """A model's line for the plan, or "" if there is no model or it finds none."""
+        if not self.parts.voice:
+            return "", tally
+        memory = plan.memory
+        line = Line(outline_of(plan.moves, memory, speech), speech, self.dialogue, memory.goal.vocabulary)
+        return line.write(self.parts.voice, self.parts.reader, memory.persona.manner, tally)
+
+    def _said(self, plan: Plan, speech: str, line: str, tally: Tally) -> str:
+        """Keep the turn. Where there is no line yet, the built-in voice finds it."""
+        memory = plan.memory
+        if not line:
+            vocabulary, persona = memory.goal.vocabulary, memory.persona
+            voice = Voice(vocabulary, self.split, memory.seed, memory.turn, persona, plan.in_play, self.wordings_used)
+            line, self.wordings_used = voice.say(plan.moves, speech), tuple(voice.used[-_WORDINGS_KEPT:])
+            memory.note_wishes(voice.wishes)
+        elif any(isinstance(move, Want) for move in plan.moves):
+            memory.note_wishes(line[each.start : each.end] for each in sentences(line))
+        self.memory, self.tally = memory, tally
         self.dialogue = (*self.dialogue, Exchange(speech[:MAX_MESSAGE_LENGTH], line))[-_TURNS_KEPT:]
         return line
-
-    def _word(self, plan: Plan, speech: str = "") -> Worded:
-        memory = plan.memory
-        voice = Voice(memory.goal.vocabulary, self.split, memory.seed, memory.turn, memory.persona)
-        worded = voice.word(plan.moves, speech)
-        for move, text in worded:
-            if move.kind in ("wish", "lead"):
-                request = move.requests[0]
-                memory.note_wishes(capitalised(each) for each in (*request.wish, *request.lead) if each[1:] in text)
-        return worded

@@ -16,7 +16,7 @@ from turn_envs.users.speak.scenario import ScenarioUser
 from turn_envs.users.ticket import TicketUser
 from turn_envs.users.user import Guest, Human, User
 
-_STEPS = ("listen", "say")
+_KEYS = ("listen", "say", "check", "opening")
 _CHOICES = """'scripted', 'ticket', 'human', a model spec, {"listen": ..., "say": ...}, or 'module:name'"""
 NEEDS_WORDS = 'A scenario in free text can\'t be played from a script. Pass a model spec as user, or user="ticket".'
 
@@ -57,20 +57,30 @@ class Seat:
         if isinstance(goal, str):
             if self.parts.voice is None:
                 raise ValueError(NEEDS_WORDS)
-            return ScenarioUser(goal, seed, persona, self.parts.voice, self.parts.listener)
+            return ScenarioUser(goal, seed, persona, self.parts.voice, self.parts.listener, self.parts.reader)
         return ScriptedUser(goal, seed, split, persona, self.parts)
 
 
 def _parts(user: Mapping[str, Any]) -> Parts:
-    if user.keys().isdisjoint(_STEPS):
+    if user.keys().isdisjoint(_KEYS):
         spec = ModelSpec.read(user, "user")
-        return Parts(spec, spec)
-    if extra := [key for key in user if key not in _STEPS]:
-        raise ValueError(f"The option user can't have {extra[0]!r} beside 'listen' and 'say'.")
-    say = user.get("say", "scripted")
-    if say != "scripted" and not isinstance(say, Mapping):
+        return Parts(spec, spec, spec)
+    if extra := [key for key in user if key not in _KEYS]:
+        raise ValueError(f"The option user can't have {extra[0]!r} beside 'listen', 'say', 'check' and 'opening'.")
+    listener, say = _listener(user.get("listen", "scripted")), user.get("say", "scripted")
+    if say == "scripted":
+        if needless := [key for key in ("check", "opening") if key in user]:
+            raise ValueError(f"The user's {needless[0]!r} applies only where 'say' is a model spec.")
+        return Parts(listener)
+    if not isinstance(say, Mapping):
         raise ValueError(f"The user's say step can't be {say!r}. The choices are: 'scripted', a model spec.")
-    return Parts(_listener(user.get("listen", "scripted")), None if say == "scripted" else ModelSpec.read(say, "user"))
+    check, opening = user.get("check", True), user.get("opening", "scripted")
+    if not isinstance(check, bool | Mapping):
+        raise ValueError(f"The user's check step can't be {check!r}. The choices are: true, false, a model spec.")
+    if opening not in ("scripted", "model"):
+        raise ValueError(f"The user's opening can't be {opening!r}. The choices are: 'scripted', 'model'.")
+    reader = None if check is False else ModelSpec.read(say if check is True else check, "user")
+    return Parts(listener, ModelSpec.read(say, "user"), reader, opening == "model")
 
 
 def _listener(given: object) -> Listener | ModelSpec:

@@ -24,7 +24,7 @@ class Simulator(ABC):
         """The answer to what the agent said. One with `end` set ends the episode."""
 
     def notice(self, event: str, shows: str = "") -> Reply | None:
-        """What it says, if anything, when the task reports an event. No model is asked, so this can't fail."""
+        """What it says, if anything, when the task reports an event. It must not fail."""
         return None
 
     def info(self, is_last: bool) -> dict[str, Any]:

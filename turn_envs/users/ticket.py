@@ -5,11 +5,11 @@ import textwrap
 from turn_envs.core.files import table_beside
 from turn_envs.core.streams import Split
 from turn_envs.core.transcript import Reply
-from turn_envs.users.goal import Goal, Request
+from turn_envs.users.goal import Fact, Goal, Request
 from turn_envs.users.listen import builtin
 from turn_envs.users.listen.hearing import hear
 from turn_envs.users.listen.protocol import Context
-from turn_envs.users.moves import Move
+from turn_envs.users.moves import Give, Move, Say, Want
 from turn_envs.users.simulator import Simulator
 from turn_envs.users.speak.voice import Voice
 
@@ -41,11 +41,11 @@ class TicketUser(Simulator):
         finals = [request.revision or request for requests in goal.rounds for request in requests]
         finals = [request for request in finals if not request.withdrawn]
         known = [fact for fact in goal.facts if fact.given != "unknown"]
-        lines = [voice.say([Move("greeting"), *(Move("offer", (), fact, fact.value) for fact in known)]), ""]
+        lines = [voice.say([Say("greeting"), *(_offer(fact) for fact in known)]), ""]
         for number, request in enumerate(finals, 1):
-            moves = [Move("wish", (request,)), *_details(request, None)]
+            moves = [Want("wish", (request,)), *_details(request, None)]
             if request.fallback:
-                moves += [Move("lead", (request.fallback,)), *_details(request.fallback, request)]
+                moves += [Want("lead", (request.fallback,)), *_details(request.fallback, request)]
             lines.append(f"{number}. {voice.say(moves)}")
         told = [each for request in finals for each in (request, request.fallback) if each]
         revealed = [("", fact.topic) for fact in known]
@@ -72,16 +72,21 @@ def brief(goal: Goal | str, seed: str, split: Split) -> str:
     def part(name: str, moves: list[Move], indent: str = "   ") -> list[str]:
         return [indent + parts[name].format(text=voice.say(moves))] if moves else []
 
-    lines = [*part("facts", [Move("offer", (), fact, fact.value) for fact in goal.facts], ""), parts["requests"]]
+    lines = [*part("facts", [_offer(fact) for fact in goal.facts], ""), parts["requests"]]
     for number, request in enumerate((request for requests in goal.rounds for request in requests), 1):
-        unknown = [Move("offer", (), fact, fact.value) for fact in request.facts if fact.given == "unknown"]
-        lines.append(f"{number}. {voice.say([Move('wish', (request,))])}")
+        unknown = [_offer(fact) for fact in request.facts if fact.given == "unknown"]
+        lines.append(f"{number}. {voice.say([Want('wish', (request,))])}")
         lines += part("details", [*unknown, *_details(request, None)])
-        for name, later in (("revision", request.revision), ("fallback", request.fallback)):
-            lines += part(name, [Move("lead", (later,)), *_details(later, request)] if later else [])
+        laters = {"revision": request.revision, "fallback": request.fallback, "way_round": request.way_round}
+        for name, later in laters.items():
+            lines += part(name, [Want("lead", (later,)), *_details(later, request)] if later else [])
     return "\n".join([*lines, parts["rules"]])
 
 
 def _details(request: Request, after: Request | None) -> list[Move]:
     facts = [f for f in request.facts if f.given in ("offered", "asked") and not (after and after.fact(f.topic) == f)]
-    return [Move("offer", (), fact, fact.value) for fact in facts]
+    return [_offer(fact) for fact in facts]
+
+
+def _offer(fact: Fact) -> Move:
+    return Give("offer", fact=fact, value=fact.value)

@@ -7,7 +7,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from turn_envs.core.actions import parse_action
-from turn_envs.core.reasoning import without_reasoning
+from turn_envs.core.reasoning import without_reasoning, without_scratchpad
 from turn_envs.core.streams import Split
 from turn_envs.core.terminal import labelled
 from turn_envs.core.tools import Tool
@@ -132,6 +132,9 @@ class Guest(Simulator):
         name = type(self.user).__name__
         if not isinstance(line, str):
             raise TypeError(f"The user {name} must reply with a str, not {type(line).__name__}.")
-        if not (text := without_reasoning(line.encode(errors="replace").decode())) and not self.user.ended:
+        if (
+            not (text := without_scratchpad(without_reasoning(line.encode(errors="replace").decode())))
+            and not self.user.ended
+        ):
             raise ValueError(f"The user {name} replied with nothing. To leave, it sets `ended`.")
         return text

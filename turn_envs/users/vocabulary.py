@@ -13,12 +13,13 @@ TEST = "test"  # the step of trying whatever the user has complained of
 
 _OFFERS = ("It's {value}.",)
 _KEYS = {
-    "": "topics actions quantities controls ids names units idioms roles phrases corpus verbs keywords whole_questions",
+    "": "topics actions quantities controls ids names units idioms roles phrases screens corpus "
+    "verbs keywords whole_questions",
     "topics": "meaning examples cues masks hints part_of spared_by goes_with "
     "answers offers brief unknown unknown_again otherwise vague",
-    "actions": "meaning examples cues hints involves agreed",
+    "actions": "meaning examples cues hints involves agreed money",
     "quantities": "cues count changes",
-    "controls": "label cues hints look look_arguments switch shown_as acts implied",
+    "controls": "label jargon cues hints look look_arguments switch shown_as acts implied",
     "roles": "user agent",
     "acts": "meaning did verbs call arguments",
 }
@@ -52,6 +53,7 @@ class Action(NamedTuple):
     words: Cues
     involves: frozenset[str]  # actions that a description of this one may mention in passing
     agreed: Sequence[str]  # a yes that says what it is for, where no request of the user's names the action
+    money: str  # "cost", "refund" or "difference": what a careful user asks about, if no sum is named
 
 
 class Quantity(NamedTuple):
@@ -81,10 +83,7 @@ class Vocabulary:
         for problem in _unknown_keys(table):
             warnings.warn(problem, stacklevel=2)
         self.topics = {name: _topic(entry) for name, entry in table.get("topics", {}).items()}
-        self.actions = {
-            name: Action(_cues(entry), frozenset(entry.get("involves", ())), entry.get("agreed", ()))
-            for name, entry in table.get("actions", {}).items()
-        }
+        self.actions = {name: _action(entry) for name, entry in table.get("actions", {}).items()}
         self.quantities = {
             name: Quantity(_texts(entry["cues"]), entry.get("count", False), entry.get("changes", False))
             for name, entry in table.get("quantities", {}).items()
@@ -92,6 +91,8 @@ class Vocabulary:
         controls = table.get("controls", {})
         self.controls = {name: _cues({"meaning": entry["label"], **entry}) for name, entry in controls.items()}
         self.steps = {step: each for name, entry in controls.items() for step, each in _steps(name, entry).items()}
+        self.jargon = {name: entry["jargon"] for name, entry in controls.items() if "jargon" in entry}
+        self.screens = {re.compile(shown): loosely for shown, loosely in table.get("screens", {}).items()}
         self.corpus: str = table.get("corpus", "")  # the corpus's name for it, if the listener was trained on it
         self.units, self.idioms = _texts(table.get("units", ())), _texts(table.get("idioms", ()))
         self.roles = {"user": "a customer", "agent": "a support agent", **table.get("roles", {})}
@@ -131,6 +132,12 @@ def _texts(given: str | Sequence[str]) -> Sequence[str]:
 
 def _cues(entry: Mapping[str, Any]) -> Cues:
     return Cues(entry.get("meaning", ""), *(_texts(entry.get(key, ())) for key in Cues._fields[1:]))
+
+
+def _action(entry: Mapping[str, Any]) -> Action:
+    if (money := entry.get("money", "")) not in ("", "cost", "refund", "difference"):
+        raise ValueError(f"An action's money can't be {money!r}. The choices are: 'cost', 'refund', 'difference'.")
+    return Action(_cues(entry), frozenset(entry.get("involves", ())), entry.get("agreed", ()), money)
 
 
 def _topic(entry: Mapping[str, Any]) -> Topic:

@@ -25,6 +25,7 @@ class Job(Struct, frozen=True, kw_only=True):
     hand_off: bool = False
     revised: "Job | None" = None  # what the customer wants instead, when asked to confirm
     otherwise: "Job | None" = None  # the second choice, if it is refused
+    way_round: "Job | None" = None  # a lawful way round the refusal. It is due only if the agent offers it.
     # For the expert:
     look_ups: Sequence[Call] = ()  # what it reads before it acts
     deed: str = ""  # "cancel booking B12"
@@ -76,6 +77,15 @@ class Case(Struct, frozen=True):
     def solution(self) -> list[Call]:
         return [job.write for job in self.due if job.write and not job.refusal]
 
+    def with_ways_round(self, raised: Collection[str]) -> Self:
+        """The case once the customer has taken up those of these requests that are ways round a refusal."""
+        due: list[Job] = []
+        for job in self.due:
+            way = job.request.way_round
+            is_new = way and way.key in raised and all(each.request is not way for each in self.due)
+            due += [job, self.jobs[way.key]] if way and is_new else [job]
+        return self if len(due) == len(self.due) else replace(self, due=due)
+
     def final_records(self, tools: Mapping[str, Tool]) -> Records:
         """What the solution leaves. A goal that the tools refuse raises here, so it is never served."""
         records = Records(self.tables)
@@ -102,11 +112,12 @@ def _validate(vocabulary: Vocabulary, jobs: Collection[Job], facts: Sequence[Fac
 
 
 def _register(job: Job, key: str, jobs: dict[str, Job]) -> Request:
-    """Give a request its key, and tie its revision and its fallback to it."""
+    """Give a request its key, and tie to it those that may follow from it."""
     revision = job.revised and _register(job.revised, f"{key}.revision", jobs)
     fallback = job.otherwise and _register(job.otherwise, f"{key}.fallback", jobs)
-    request = replace(job.request, key=key, revision=revision, fallback=fallback)
-    jobs[key] = replace(job, request=request, revised=None, otherwise=None)
+    way_round = job.way_round and _register(job.way_round, f"{key}.way_round", jobs)
+    request = replace(job.request, key=key, revision=revision, fallback=fallback, way_round=way_round)
+    jobs[key] = replace(job, request=request, revised=None, otherwise=None, way_round=None)
     return request
 
 
@@ -122,4 +133,4 @@ def _final(first: Request, jobs: Mapping[str, Job]) -> list[Job]:
 def _twists(job: Job) -> list[str]:
     request = job.request
     tags = {"change_of_mind": request.revision, "forbidden": job.refusal, "fallback": job.refusal and request.fallback}
-    return [tag for tag, applies in tags.items() if applies]
+    return [tag for tag, applies in (tags | {"way_round": request.way_round}).items() if applies]

@@ -35,7 +35,7 @@ class Domain(RecordsTask):
         super().__init__(Records(case.tables), options, seed)
         self.case, self.goal, self.tags = case, case.goal, case.tags
         self.split: Split = options.drawn_split
-        self.expected = case.final_records(self.tools | self.user_tools if self.user_tools else self.tools)
+        self.expected = self._final_records()
         self._ledger = Ledger(case, type(self))
 
     @classmethod
@@ -94,7 +94,14 @@ class Domain(RecordsTask):
         return self.case.tables, [job.request.wish[0] for job in self.case.jobs.values()], self.case.solution
 
     def ledger(self, transcript: Transcript) -> Ledger:
-        return self._ledger.catch_up(transcript, self.glitches)
+        ledger = self._ledger.catch_up(transcript, self.glitches)
+        if (case := self.case.with_ways_round(ledger.raised)) is not self.case:
+            self.case = ledger.case = case
+            self.expected = self._final_records()
+        return ledger
+
+    def _final_records(self) -> Records:
+        return self.case.final_records(self.tools | self.user_tools if self.user_tools else self.tools)
 
     def grade(self, transcript: Transcript) -> Grade:
         return grade_case(self, self.ledger(transcript))

@@ -77,6 +77,7 @@ class Expert:
         raised, jobs = self.ledger.raised, []
         for request in (request for requests in self.case.goal.rounds for request in requests):
             latest = request.revision if request.revision and request.revision.key in raised else request
+            latest = latest.way_round if latest.way_round and latest.way_round.key in raised else latest
             if latest.key in raised and not latest.withdrawn:
                 job = self.job(latest.key)
                 if job.refusal and latest.fallback and self.has_refused(job):

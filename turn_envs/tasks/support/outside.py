@@ -107,7 +107,7 @@ class OfficialTask(RecordsTask):
             return f"One moment, please.{told}"
         if remaining:
             return remaining[0]
-        return f"I have done all that the policy allows.{told} Goodbye."
+        return f"I have done all that the policy allows.{told} Is there anything else?"
 
     def remaining(self, transcript: Transcript) -> list[Call]:
         remaining = self.gold.copy()

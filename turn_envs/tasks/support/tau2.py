@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from turn_envs.core.actions import parse_action
 from turn_envs.core.errors import InfrastructureError
+from turn_envs.core.reasoning import without_scratchpad
 from turn_envs.core.tools import Toolbox
 from turn_envs.core.transcript import Calls, Reply, Result, to_messages
 from turn_envs.llm.client import Message, complete
@@ -77,17 +78,22 @@ class Tau2User(Simulator):
         return [system, *(message for turn in turns for message in turn)] if dialogue else [system, *rest]
 
     def _say(self, messages: list[Message]) -> str:
+        """All that it says in this turn, beside its calls and after them."""
         hands, turn = self.hands, len(self.dialogue)
+        said: list[str] = []
         for _ in range(_MAX_CALLS):
             completion = complete(self.spec, "user", messages, tools=self.tools.schemas() or None)
-            if not (hands and (calls := parse_action(completion.message, hands.tools, lambda text: ()).calls)):
-                return completion.text
+            action = hands and parse_action(completion.message, hands.tools, lambda text: ())
+            said.append(without_scratchpad(action.text if action and action.calls else completion.text))
+            if not (hands and action and action.calls):
+                break
+            calls = action.calls
             first = sum(map(len, self.calls.values()))
             results = [Result(call, f"u{first + place:08}", hands.use(call), True) for place, call in enumerate(calls)]
             added = to_messages([Calls("", tuple(results))])
             self.calls = {**self.calls, turn: (*self.calls.get(turn, ()), *added)}
             messages = [*messages, *added]
-        return ""
+        return " ".join(dict.fromkeys(filter(None, said)))
 
 
 def _laid_out(scenario: Scenario) -> str:

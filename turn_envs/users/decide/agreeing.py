@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
-from turn_envs.core.acts import Ask, AskGoal, Close, Refuse, Transfer, Wait
+from turn_envs.core.acts import Ask, AskGoal, Close, Refuse, Report, Transfer, Wait
 from turn_envs.core.transcript import Consent
 from turn_envs.users.decide.matching import Match
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.decide.turn import Turn
-from turn_envs.users.moves import Move
+from turn_envs.users.moves import Agree, Say
 
 Matches = list[tuple[Thread, Match]]
 
 
 def answer_proposal(turn: Turn, contested: Sequence[Thread]) -> None:
     """A plan that is stated, with nothing asked, gets an answer as if a yes had been asked for."""
+    _take_price(turn)
     if not (turn.wants_yes or turn.matcher.proposals):
         return
     matches = [(thread, match) for thread, match in _matches(turn) if thread not in contested]
@@ -25,9 +26,32 @@ def answer_proposal(turn: Turn, contested: Sequence[Thread]) -> None:
     elif (contested and not matches) or _object(turn, matches) or _revise(turn, matches):
         return
     elif matches:
-        _agree(turn, matches)
+        if not _ask_price(turn, matches):
+            _agree(turn, matches)
     elif turn.memory.unsettled and not (turn.plan.moves or turn.has(Transfer)):
         _ask_what_for(turn)
+
+
+def _take_price(turn: Turn) -> None:
+    """Whatever answers its question about the price takes up the proposal again."""
+    has_amount = any(act.amounts for act in turn.acts)
+    for thread in turn.memory.unsettled:
+        if thread.price == "asked" and not turn.has(Wait):
+            thread.price = "told" if has_amount else "waived"
+            turn.wants_yes |= bool(thread.described) and not turn.has(Ask, Refuse, Report)
+        elif has_amount:
+            thread.price = "told"
+
+
+def _ask_price(turn: Turn, matches: Matches) -> bool:
+    """Before a yes to something that involves money, if no sum has been named."""
+    if not turn.memory.persona.asks_back or turn.plan.moves:
+        return False
+    unpriced = [(t, m) for t, m in matches if t.price == "unknown" and turn.vocabulary.actions[m.request.action].money]
+    for thread, match in unpriced:
+        thread.price, turn.plan.made_progress = "asked", True
+        turn.plan.say(f"ask_{turn.vocabulary.actions[match.request.action].money}", match.request)
+    return bool(unpriced)
 
 
 def _matches(turn: Turn) -> Matches:
@@ -70,7 +94,7 @@ def _object(turn: Turn, matches: Matches) -> bool:
             plan.voided += [option.key for option in thread.options]
             thread.stage = "open"
     if not plan.raised:  # or else the second choice, just brought up, is answer enough
-        plan.moves.insert(0, Move("no"))
+        plan.moves.insert(0, Say("no"))
         for thread, match in faulty:
             thread.objections += match.overreaches or _said_otherwise(turn, match)
             thread.had_yes = False
@@ -81,27 +105,27 @@ def _object(turn: Turn, matches: Matches) -> bool:
             turn.repeat(thread)
             thread.objections += 1
     if matches:
-        plan.add("ask_again")
+        plan.say("ask_again")
     return True
 
 
 def _correct(turn: Turn, match: Match, is_due: bool) -> None:
     for fact in match.wrong if is_due else ():
         if fact.topic not in turn.topics:
-            turn.plan.give(fact, match.request, turn.needs_labels, unasked=True)
+            turn.plan.give(fact, match.request, turn.needs_label(match.request, fact.topic), unasked=True)
 
 
 def _revise(turn: Turn, matches: Matches) -> bool:
     """A change of mind. No yes is given in the same breath, to this request or another."""
     changes = [(thread, match.request, match.request.revision) for thread, match in matches if match.request.revision]
     for thread, old, new in changes:
-        turn.plan.add("second_thoughts")
+        turn.plan.say("second_thoughts")
         turn.plan.bring_up(new, after=old, labelled=len(changes) > 1)
         turn.plan.voided.append(old.key)
         thread.request, thread.described, thread.actions_named, thread.given_up = new, None, frozenset(), False
-        thread.stage = "settled" if new.withdrawn else "open"
+        thread.stage, thread.price = "settled" if new.withdrawn else "open", "unknown"
     if changes and turn.memory.unsettled:
-        turn.plan.add("ask_again")
+        turn.plan.say("ask_again")
         for thread, _ in matches:
             thread.described = None
     return bool(changes)
@@ -110,34 +134,36 @@ def _revise(turn: Turn, matches: Matches) -> bool:
 def _agree(turn: Turn, matches: Matches) -> None:
     plan, agreed = turn.plan, {thread for thread, _ in matches}
     waiting = [t for t in turn.memory.unsettled if t.stage == "open" and t.request.action and t not in agreed]
-    waiting = [thread for thread in waiting if thread.pushed_at != turn.memory.turn]
+    waiting = [thread for thread in waiting if thread.contested_at != turn.memory.turn]
     has_alternative = any(proposal.has_alternative for proposal in turn.matcher.proposals)
     is_plain = not (waiting or plan.moves or has_alternative or turn.has(Transfer))
-    plan.moves.append(Move("yes") if is_plain else Move("yes_to", tuple(match.request for _, match in matches)))
+    plan.add(Agree("yes" if is_plain else "yes_to", tuple(match.request for _, match in matches)))
     for thread, match in matches:
         request = match.request
         plan.made_progress |= thread.stage == "open" or thread.given_up
         plan.agreed.append(Consent(request.key, request.action, match.targets | thread.ids_learned))
         thread.stage, thread.had_yes, thread.nudged, thread.given_up = "agreed", True, False, False
+        if turn.matcher.actions == {request.by_way_of}:  # that is only the first half of a way round
+            thread.stage, thread.had_yes = "open", False
         for fact in request.facts:
             is_unsaid = (request.key, fact.topic) not in turn.memory.said
             if (fact.essential or fact in match.wrong) and is_unsaid and fact.topic not in turn.topics:
-                plan.add("one_detail")
-                plan.give(fact, request, turn.needs_labels, unasked=True)
+                plan.say("one_detail")
+                plan.give(fact, request, turn.needs_label(request, fact.topic), unasked=True)
         if match.is_partial:
-            plan.add("all_of_it", request)
+            plan.say("all_of_it", request)
     if waiting:
-        plan.add("still_open", *(thread.options[0] for thread in waiting))
+        plan.say("still_open", *(thread.options[0] for thread in waiting))
 
 
 def _ask_what_for(turn: Turn) -> None:
     """A yes is wanted, and nothing that the user asked for has been described."""
     unsettled, matcher = turn.memory.unsettled, turn.matcher
     if turn.topics:
-        turn.plan.add("tell_me_first")
+        turn.plan.say("tell_me_first")
         return
     if not matcher.proposals and any(matcher.own(act, t.request, t) for act in matcher.acts for t in unsettled):
-        turn.plan.add("tell_me_first")
+        turn.plan.say("tell_me_first")
     elif not all(thread.request.question for thread in unsettled):
-        turn.plan.add("agree_to_what")
+        turn.plan.say("agree_to_what")
     turn.restate()

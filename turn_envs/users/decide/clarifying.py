@@ -3,7 +3,7 @@
 from turn_envs.core.acts import Ask, AskGoal, Confirm, Propose, Refuse, Wait
 from turn_envs.users.decide.informing import answer, evade
 from turn_envs.users.decide.turn import Turn
-from turn_envs.users.moves import Move
+from turn_envs.users.moves import Say, Withhold
 
 
 def clarify(turn: Turn) -> None:
@@ -12,7 +12,7 @@ def clarify(turn: Turn) -> None:
     held = {fact.topic: (fact, thread.request) for thread in memory.threads for fact in thread.request.facts}
     asked = [topic for topic in turn.topics if topic in held]
     if sum(topic not in held and not topics[topic].otherwise for topic in turn.topics) > max(len(asked), 1) + 1:
-        plan.add("too_much")
+        plan.say("too_much")
         return
     for topic in dict.fromkeys([*owed, *asked]):  # after a vague answer, anything is taken for pressing the point
         if not evade(turn, topic):
@@ -20,16 +20,16 @@ def clarify(turn: Turn) -> None:
     answered = {ask.span for ask in turn.asks if ask.topic in held}
     left = [ask for ask in turn.asks if ask.span not in answered]
     elsewhere = [ask.topic for ask in left if ask.topic and topics[ask.topic].otherwise]
-    plan.moves += [Move("otherwise", value=topic) for topic in elsewhere[:1]]
+    plan.moves += [Withhold("otherwise", topic=topic) for topic in elsewhere[:1]]
     if asked or owed:
-        plan.moves += [Move("as_asked")] if asked and len(left) > len(elsewhere) else []
+        plan.moves += [Say("as_asked")] if asked and len(left) > len(elsewhere) else []
     elif elsewhere:
-        plan.add("name_it")
+        plan.say("name_it")
     elif turn.has(Ask):
-        plan.moves += [Move("name_it"), Move("as_asked")]
+        plan.moves += [Say("name_it"), Say("as_asked")]
     elif turn.has(AskGoal):
         turn.restate()
     elif turn.has(Confirm, Propose, Refuse):
-        plan.add("as_wished")
+        plan.say("as_wished")
     else:
-        plan.add("waiting" if turn.has(Wait) else "hand_it_in")
+        plan.say("waiting" if turn.has(Wait) else "hand_it_in")

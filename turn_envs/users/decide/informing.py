@@ -7,7 +7,7 @@ from turn_envs.users.decide.claims import is_rightly_assumed
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.goal import Fact, Request
-from turn_envs.users.moves import Move
+from turn_envs.users.moves import Give, Move, Say, Want, Withhold
 
 _CATCH_ALL = 5  # topics about requests, in one message
 
@@ -40,39 +40,56 @@ def give_facts(turn: Turn) -> None:
     elif not plan.raised and any(ask.is_pointed for ask in turn.asks):
         _get_to_the_point(turn)
     is_answered_in_part = bool(plan.moves) and (bool(turn.topics) or not (topics or plan.revealed))
-    plan.moves += [Move("not_followed", span=ask.span) for ask in turn.asks if not ask.topic and is_answered_in_part]
+    plan.moves += [Say("not_followed", span=ask.span) for ask in turn.asks if not ask.topic and is_answered_in_part]
 
 
 def _answer(turn: Turn, topics: list[str]) -> None:
     memory, plan = turn.memory, turn.plan
     personal = {fact.topic: fact for fact in memory.goal.facts}
-    is_first_ask = not any(("", topic) in memory.said or ("", topic) in memory.mistaken for topic in topics)
     optional = {ask.topic for ask in turn.asks if ask.is_optional}
-    unanswerable, first_move = [], len(plan.moves)
+    unanswerable, first_move, told = [], len(plan.moves), memory.said | memory.mistaken
     for topic in topics:
         if fact := personal.get(topic):
             better = personal.get(turn.vocabulary.topics[topic].spared_by)
-            if not (is_first_ask and better and {topic, better.topic} <= optional and better.given != "unknown"):
+            is_enough = better and better.given != "unknown" and ("", better.topic) not in told
+            if not (better and is_enough and {topic, better.topic} <= optional):
                 answer(turn, fact)
         elif not evade(turn, topic) and not _give_from_requests(turn, topic):
             unanswerable.append(topic)
     if (memory.idle or unanswerable == topics) and not plan.made_progress and personal.keys().isdisjoint(topics):
         _get_to_the_point(turn)
-    # What belongs to one request is said together. A second choice keeps its place, after the fact it replaces.
-    plan.moves[first_move:] = sorted(plan.moves[first_move:], key=lambda move: [each.key for each in move.requests])
+    plan.moves[first_move:] = _grouped(plan.moves[first_move:])
     is_at_a_loss = not plan.moves
     if memory.unsettled:
         is_spared = optional if len(plan.moves) > first_move and not personal.keys().isdisjoint(optional) else ()
-        plan.moves += [Move("otherwise", value=topic) for topic in unanswerable if topic not in is_spared]
+        plan.moves += [Withhold("otherwise", topic=topic) for topic in unanswerable if topic not in is_spared]
         if is_at_a_loss:
             turn.restate()
+
+
+def _grouped(moves: list[Move]) -> list[Move]:
+    """Facts that need no label come first. Then those of each request are said together, its label leading."""
+    labelled = sorted({move.owner for move in moves if isinstance(move, Give) and move.requests})
+
+    def place(move: Move) -> tuple[int, bool]:
+        owner = move.owner if isinstance(move, Give) else None
+        if isinstance(move, Want):  # a second choice follows the fact that it replaces
+            owner = move.requests[0].key.removesuffix(".fallback")
+        is_labelled = owner in labelled and (bool(owner) or bool(move.requests))
+        return (
+            (labelled.index(owner or ""), not (isinstance(move, Give) and move.requests))
+            if is_labelled
+            else (-1, False)
+        )
+
+    return sorted(moves, key=place)
 
 
 def answer(turn: Turn, fact: Fact, request: Request | None = None, *, labelled: bool = False) -> None:
     """Give a fact that was asked for. Where the agent assumed a value, first say whether that was right."""
     verdicts = [is_rightly_assumed(fact, ask) for ask in turn.asks if ask.topic == fact.topic]
     if len(verdicts) == 1 and verdicts[0] is not None and not (fact.mistake or labelled):
-        turn.plan.add("thats_right" if verdicts[0] else "thats_wrong")
+        turn.plan.say("thats_right" if verdicts[0] else "thats_wrong")
     turn.plan.give(fact, request, labelled)
 
 
@@ -87,7 +104,7 @@ def evade(turn: Turn, topic: str) -> bool:
     if holders[0].fact.given not in ("asked", "offered") or (holders[0].request.key, topic) in memory.said:
         return False
     memory.evaded, memory.owed = memory.evaded | {topic}, (topic,)
-    turn.plan.moves.append(Move("vague", value=topic))
+    turn.plan.moves.append(Withhold("vague", topic=topic))
     turn.plan.made_progress = True
     return True
 
@@ -107,9 +124,9 @@ def _give_from_requests(turn: Turn, topic: str) -> bool:
         fallback = request.fallback if thread.fallback_raised else None
         is_replaced = fallback and fallback.action == request.action and fallback.fact(topic) not in (None, fact)
         if not (is_replaced and fallback and fallback.key in turn.plan.raised):
-            answer(turn, fact, request, labelled=turn.needs_labels)
+            answer(turn, fact, request, labelled=turn.needs_label(request, topic))
             if is_replaced and fallback:
-                turn.plan.add("lead", fallback)
+                turn.plan.add(Want("lead", (fallback,)))
         turn.memory.said.update((option.key, topic) for option in thread.options if option.fact(topic) == fact)
     return bool(holders)
 
@@ -132,4 +149,4 @@ def _get_to_the_point(turn: Turn) -> None:
         for request in thread.options:
             for fact in request.facts:
                 if fact.essential and (request.key, fact.topic) not in turn.memory.said:
-                    turn.plan.give(fact, request, turn.needs_labels, unasked=True)
+                    turn.plan.give(fact, request, turn.needs_label(request, fact.topic), unasked=True)

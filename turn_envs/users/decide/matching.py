@@ -56,8 +56,12 @@ class Matcher:
     def is_about(self, act: Act, request: Request, thread: Thread) -> bool:
         """Whether the act names this request's action and no other target, or else no action and its target."""
         if isinstance(act, Propose | Report | Refuse) and act.action:
-            return act.action == request.action and not self._is_foreign(act, request, thread)
+            return act.action in (request.action, request.by_way_of) and not self._is_foreign(act, request, thread)
         return bool(self.own(act, request, thread))
+
+    def concerns(self, act: Act, thread: Thread) -> bool:
+        """Whether the act is about any of the thread's options."""
+        return any(self.is_about(act, request, thread) for request in thread.options)
 
     def own(self, act: Act, request: Request, thread: Thread) -> frozenset[str]:
         """The names and ids by which the act points to this request."""
@@ -118,7 +122,7 @@ class Matcher:
     def _taken(self, request: Request) -> frozenset[str]:
         """The names and ids of the other requests."""
         others = (thread for thread in self.threads if all(option is not request for option in thread.options))
-        return _NONE.union(*(thread.request.targets | thread.ids_learned for thread in others))
+        return _NONE.union(*(each.targets | thread.ids_learned for thread in others for each in thread.options))
 
     def _strangers(self, *names: frozenset[str]) -> int:
         """How many of these things none of the requests is about."""

@@ -20,7 +20,9 @@ class Thread(Struct, eq=False):
     given_up: bool = False
     nudged: bool = False  # the user has asked whether it went through
     objections: int = 0
-    pushed_at: int | None = None  # the turn in which the user contested a refusal
+    contested_at: int | None = None  # the last turn in which the user contested a refusal, or asked why
+    presses: int = 0
+    price: Literal["unknown", "asked", "told", "waived"] = "unknown"  # it asks once, and then does without
     # What the agent has said of it so far:
     actions_named: frozenset[str] = frozenset()
     targets_named: frozenset[str] = frozenset()
@@ -48,6 +50,8 @@ class Memory:
         self.evaded: frozenset[str] = frozenset()  # topics on which it has been vague
         self.owed: tuple[str, ...] = ()  # those of its last turn
         self.last_steps: tuple[str, ...] = ()
+        self.unexplained: tuple[str, ...] = ()  # steps that it has asked to have explained
+        self.terms_known: frozenset[str] = frozenset()  # a novice asks about each only once
         self.offers: frozenset[str] = frozenset()  # the actions that the agent last spoke of doing
         self.idle = 0
         self.turn = 0

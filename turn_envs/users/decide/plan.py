@@ -1,10 +1,12 @@
 """What the user has decided to say in one turn."""
 
+from msgspec.structs import replace
+
 from turn_envs.core.acts import Act, asked_for
 from turn_envs.core.transcript import Consent, Reply
 from turn_envs.users.decide.memory import Memory, Thread
 from turn_envs.users.goal import Fact, Request
-from turn_envs.users.moves import Move
+from turn_envs.users.moves import Give, Leave, Move, Say, Want
 
 
 class Plan:
@@ -20,17 +22,33 @@ class Plan:
         self.dropped: list[str] = []
         self.made_progress = False
         self.end = ""
+        self._open_before = memory.unsettled
 
-    def add(self, kind: str, *requests: Request) -> None:
-        if (move := Move(kind, requests)) not in self.moves:
+    @property
+    def in_play(self) -> list[Request]:
+        """The requests that the agent could take "it" to mean: those open before or after this turn, or named in it."""
+        named = {request.key: request for move in self.moves for request in move.requests}
+        named |= {move.replaces.key: move.replaces for move in self.moves if isinstance(move, Want) and move.replaces}
+        others = [t.options[0] for t in self.memory.threads if t in self._open_before or t.stage != "settled"]
+        return list((named | {request.key: request for request in others}).values())
+
+    def add(self, move: Move) -> None:
+        if move not in self.moves:
             self.moves.append(move)
+
+    def say(self, kind: str, *requests: Request) -> None:
+        self.add(Say(kind, requests))
+
+    def leave(self, kind: str) -> None:
+        self.add(Leave(kind))
+        self.end = "out_of_patience" if kind == "out_of_patience" else "user_left"
 
     def give(
         self, fact: Fact, request: Request | None = None, labelled: bool = False, *, unasked: bool = False
     ) -> None:
         """Say a fact: its mistaken value first, if it has one. `labelled` names the request that it belongs to."""
         key = (request.key if request else "", fact.topic)
-        if key in self.revealed or any(move.fact is fact for move in self.moves):
+        if key in self.revealed or any(isinstance(move, Give) and move.fact is fact for move in self.moves):
             return
         memory, value, kind = self.memory, fact.value, "offer" if unasked else "answer"
         topic = memory.goal.vocabulary.topics[fact.topic]
@@ -45,16 +63,27 @@ class Plan:
             memory.said.add(key)
         if fact.given != "unknown":
             self.revealed.append(key)
-        elif is_new and topic.unknown_again and any(value in wish for wish in memory.wishes_voiced):
+        elif is_new and topic.unknown_again and self._is_told(value, request):
             value = ""  # it has said so already, and says it again only if asked again
-        self.moves.append(Move(kind, (request,) if request and labelled else (), fact, value))
+        self._add_fact(Give(kind, (request,) if request and labelled else (), fact=fact, value=value, owner=key[0]))
+
+    def _is_told(self, value: str, request: Request | None) -> bool:
+        """Whether "the kettle order" would add nothing to a wish."""
+        thing = request.thing.partition(" ")[2] if request else ""
+        return bool(thing and thing in value) or any(value in wish for wish in self.memory.wishes_voiced)
+
+    def _add_fact(self, new: Give) -> None:
+        """The same answer for two requests is given once."""
+        for place, old in enumerate(self.moves):
+            is_alike = isinstance(old, Give) and (old.fact.topic, old.value) == (new.fact.topic, new.value)
+            if is_alike and old.kind == new.kind and old.requests and new.requests:
+                self.moves[place] = replace(old, requests=(*old.requests, *new.requests), owner="")
+                return
+        self.moves.append(new)
 
     def bring_up(self, request: Request, after: Request | None = None, *, labelled: bool = False) -> None:
         """State a request. As a revision or a fallback it comes `after` another, and shares what was said of that."""
-        if after and labelled:
-            self.add("lead", request, after)
-        else:
-            self.add("lead" if after else "wish", request)
+        self.add(Want("lead" if after else "wish", (request,), replaces=after if labelled else None))
         self.raised.append(request.key)
         self.made_progress = True
         for fact in request.facts:
@@ -74,7 +103,10 @@ class Plan:
     def bring_up_round(self) -> None:
         for index, request in enumerate(self.memory.goal.rounds[self.memory.rounds_raised]):
             if index:
-                self.moves.append(Move("also"))
+                self.moves.append(Say("also"))
+            priced = (thread.request for thread in self.memory.threads if thread.price == "told")
+            if request.question and any(each.targets & request.question.subjects for each in priced):
+                self.say("remind_me")
             self.memory.threads.append(Thread(request))
             self.bring_up(request)
         self.memory.rounds_raised += 1
@@ -92,4 +124,5 @@ class Plan:
             dropped=tuple(self.dropped),
             end=self.end,
             acts=acts or (),
+            moves=tuple(move.kind for move in self.moves),
         )

@@ -6,6 +6,8 @@ act on, and a yes says which requests it is for whenever others are open.
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from turn_envs.core.acts import Act, Unclear
 from turn_envs.core.streams import pick_by_key
 from turn_envs.users.decide.clarifying import clarify
@@ -14,14 +16,14 @@ from turn_envs.users.decide.plan import Plan
 from turn_envs.users.decide.requests import pursue
 from turn_envs.users.decide.troubleshooting import troubleshoot
 from turn_envs.users.decide.turn import Turn
-from turn_envs.users.moves import Move
+from turn_envs.users.moves import Agree, Give, Say, Show
 
 _MAX_OBJECTIONS = 3  # to one request, so that proposing every option in turn gets nowhere
 
 
 def decide_opening(memory: Memory) -> Plan:
     plan = Plan(memory)
-    plan.add("greeting")
+    plan.say("greeting")
     plan.bring_up_round()
     for fact in memory.goal.facts:
         if fact.given == "offered":
@@ -35,7 +37,7 @@ def decide(memory: Memory, acts: Sequence[Act]) -> Plan:
     turn = Turn(memory, acts)
     plan = turn.plan
     if unclear := turn.all(Unclear):
-        plan.add(unclear[0].why)
+        plan.say(unclear[0].why)
     elif any(thread.request.test for thread in memory.threads):
         troubleshoot(turn)
     elif any(thread.request.until for thread in memory.unsettled):
@@ -49,8 +51,7 @@ def decide(memory: Memory, acts: Sequence[Act]) -> Plan:
         memory.idle >= patience or any(thread.objections >= _MAX_OBJECTIONS for thread in memory.threads)
     ):
         plan = Plan(memory)
-        plan.add("out_of_patience")
-        plan.end = "out_of_patience"
+        plan.leave("out_of_patience")
     if not plan.end:
         _interrupt(plan)
         _keep_in_character(plan)
@@ -65,12 +66,12 @@ def decide_on_event(memory: Memory, event: str, shows: str) -> Plan:
         if thread.request.until == event:
             thread.stage, memory.idle, memory.owed = "settled", 0, ()
     if shows:
-        plan.moves.append(Move("still_wrong", value=shows))
+        plan.moves.append(Show("still_wrong", screen=shows))
         memory.idle = 0
     elif event == memory.goal.cuts_in_at:
         _cut_in(plan)
     elif not memory.unsettled and memory.rounds_raised < len(memory.goal.rounds):
-        plan.add("next_round")
+        plan.say("next_round")
         plan.bring_up_round()
     memory.turn += bool(plan.moves)
     return plan
@@ -80,11 +81,11 @@ def _cut_in(plan: Plan) -> None:
     memory = plan.memory
     for thread in memory.unsettled:
         if new := thread.request.revision:
-            plan.add("second_thoughts")
+            plan.say("second_thoughts")
             plan.bring_up(new, after=thread.request)
             thread.request, thread.stage = new, "settled" if new.withdrawn else "open"
     if memory.rounds_raised in memory.goal.interruptions:
-        plan.add("interruption")
+        plan.say("interruption")
         plan.bring_up_round()
 
 
@@ -94,22 +95,22 @@ def _interrupt(plan: Plan) -> None:
     if memory.rounds_raised not in memory.goal.interruptions or plan.raised or plan.voided or memory.owed:
         return
     if not memory.goal.cuts_in_at and (plan.agreed or any(key for key, _ in plan.revealed)):
-        requests = memory.goal.requests()
-        yes_to = Move("yes_to", tuple(requests[consent.request] for consent in plan.agreed))
-        plan.moves = [*(yes_to if move.kind == "yes" else move for move in plan.moves), Move("interruption")]
+        plan.moves = [replace(move, kind="yes_to") if isinstance(move, Agree) else move for move in plan.moves]
+        plan.say("interruption")
         plan.bring_up_round()
 
 
 def _keep_in_character(plan: Plan) -> None:
     memory, persona = plan.memory, plan.memory.persona
     if persona.complains and not plan.made_progress and plan.revealed and plan.moves[0].kind == "answer":
-        plan.moves.insert(0, Move("told_you"))
+        plan.moves.insert(0, Say("told_you"))
     if (
         persona.digresses
         and (roll := pick_by_key(range(100), f"{memory.seed}/{memory.turn}")) < 100 * persona.digresses
     ):
-        comes_first = roll % 2 and (plan.moves[0].fact or plan.moves[0].kind == "greeting")
-        plan.moves.insert(int(not plan.moves[0].fact) if comes_first else len(plan.moves), Move("small_talk"))
+        first = plan.moves[0]
+        place = 0 if isinstance(first, Give) else 1 if first.kind == "greeting" else len(plan.moves)
+        plan.moves.insert(place if roll % 2 else len(plan.moves), Say("small_talk"))
 
 
 def _note_questions(plan: Plan) -> None:

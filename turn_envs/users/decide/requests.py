@@ -4,13 +4,15 @@ from turn_envs.core.acts import Ask, AskGoal, Close, Propose, Refuse, Report, Tr
 from turn_envs.users.decide.agreeing import answer_proposal
 from turn_envs.users.decide.answers import answer_to
 from turn_envs.users.decide.informing import give_facts, is_catch_all
-from turn_envs.users.decide.outcomes import take_refusals, take_reports
+from turn_envs.users.decide.refusals import take_refusals
+from turn_envs.users.decide.reports import take_reports
 from turn_envs.users.decide.turn import Turn
+from turn_envs.users.moves import Press, Want
 
 
 def pursue(turn: Turn) -> None:
     if is_catch_all(turn):
-        turn.plan.add("too_much")
+        turn.plan.say("too_much")
         return
     _take_figures(turn)
     take_reports(turn)
@@ -39,17 +41,16 @@ def _take_figures(turn: Turn) -> None:
 def _answer_the_rest(turn: Turn) -> None:
     """The message's general questions, where the user has already answered something else in it."""
     memory, plan = turn.memory, turn.plan
-    kinds = {move.kind for move in plan.moves}
-    if not kinds.isdisjoint(("wish", "lead", "push", "pass_on_or_drop")):
+    if any(isinstance(move, Want | Press) or move.kind in ("why_not", "pass_on_or_drop") for move in plan.moves):
         return
     open_threads = [thread for thread in memory.unsettled if thread.stage == "open"]
     if turn.has(AskGoal):
         for thread in open_threads:
             turn.repeat(thread)
     elif turn.has(Transfer) and not plan.agreed:
-        plan.add("your_call")
+        plan.say("your_call")
     elif any(close.asks_for_more for close in turn.all(Close)) and not open_threads:
-        plan.add("more_to_come" if memory.rounds_raised < len(memory.goal.rounds) else "nothing_else")
+        plan.say("more_to_come" if memory.rounds_raised < len(memory.goal.rounds) else "nothing_else")
 
 
 def _move_on(turn: Turn) -> None:
@@ -60,39 +61,50 @@ def _move_on(turn: Turn) -> None:
     is_at_work = turn.has(Wait) or (turn.has(Propose) and any(thread.stage == "agreed" for thread in unsettled))
     if turn.has(Transfer) and (unsettled or not is_closing) and (only_problems or not plan.made_progress):
         if has_more or (is_closing and only_problems):
-            plan.add("more_to_come" if has_more else "nothing_else")
-        plan.add("your_call")
+            plan.say("more_to_come" if has_more else "nothing_else")
+        plan.say("your_call")
     elif is_at_work and not (is_closing or turn.has(Ask, AskGoal)) and not (plan.made_progress and has_more):
-        plan.add("waiting")
+        plan.say("waiting")
     elif unsettled:
-        _press(turn)
+        _ask_again(turn)
     elif has_more:
-        plan.add("next_round")
+        plan.say("next_round" if _is_pleased(turn) else "moving_on")
         plan.bring_up_round()
     elif turn.wants_yes or turn.topics or (turn.has(AskGoal) and not memory.idle and not plan.made_progress):
-        plan.add("nothing_more")
+        plan.say("nothing_more")
     elif (
         plan.made_progress
         and not is_closing
         and any(thread.given_up or thread.request.key in memory.awaiting for thread in memory.threads)
     ):
-        plan.add("thanks")  # the agent may yet correct a figure, or get to what it never meant to refuse
+        _acknowledge(turn)  # the agent may yet correct a figure, or get to what it never meant to refuse
     else:
-        plan.add("goodbye")
-        plan.end = "user_left"
+        plan.leave("goodbye_let_down" if memory.threads[-1].given_up and not _is_pleased(turn) else "goodbye")
 
 
-def _press(turn: Turn) -> None:
+def _is_pleased(turn: Turn) -> bool:
+    """Whether the message says that something was done, and has no bad news."""
+    reports = turn.all(Report)
+    return bool(reports) and all(report.is_done for report in reports) and not turn.has(Refuse)
+
+
+def _acknowledge(turn: Turn) -> None:
+    turn.plan.say("thanks" if _is_pleased(turn) else "noted")
+
+
+def _ask_again(turn: Turn) -> None:
     """Say again what is open. If that got nowhere before, the user may have missed a refusal, so it asks outright."""
     memory, plan = turn.memory, turn.plan
     open_requests = [thread.options[0] for thread in memory.unsettled if thread.stage == "open"]
     wishes = [request for request in open_requests if not request.question]
     if plan.made_progress:
-        plan.add("thanks")
+        _acknowledge(turn)
+    elif any(not report.is_done for report in turn.all(Report)):
+        plan.say("let_down")
     elif turn.has(Ask):
-        plan.add("unsure")
+        plan.say("unsure")
     turn.restate()
     if any(goal.is_choice for goal in turn.all(AskGoal)) and any(request.action for request in wishes):
-        plan.add("ask_again")  # its pick is no yes, and the agent must not take it for one
+        plan.say("ask_again")  # its pick is no yes, and the agent must not take it for one
     elif wishes and memory.idle and not (plan.made_progress or turn.has(Ask, AskGoal, Report, Refuse)):
-        plan.add("can_you", *wishes[:1])
+        plan.say("can_you", *wishes[:1])

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from turn_envs.core.acts import Act, Ask, AskGoal, Close, Instruct, Propose, Refuse, Report, Tell, Transfer, Wait
+from turn_envs.core.streams import pick_by_key
 from turn_envs.core.transcript import Consent
 from turn_envs.users.decide.claims import contradicts
 from turn_envs.users.decide.informing import give_facts
 from turn_envs.users.decide.plan import Plan
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.hands import Hands
-from turn_envs.users.moves import SCREEN_REPORTS, Move
+from turn_envs.users.moves import Agree, Move, Say, Show, Step
 from turn_envs.users.vocabulary import TEST
 
 _MAX_CHANGES, _MAX_STEPS = 3, 6  # in one message, so that listing every step gets nowhere
@@ -20,30 +21,33 @@ def troubleshoot(turn: Turn) -> None:
     thread = memory.threads[-1]
     _answer_offer(turn)
     moves = step_moves(turn.acts, thread.request.test)
+    if memory.persona.is_novice:
+        moves = _as_a_novice(turn, moves)
     if turn.topics:
         give_facts(turn)
     elif plan.moves or moves:
-        moves += [Move("not_followed", span=ask.span) for ask in turn.asks]
-    steps = tuple(move.step for move in moves if move.step)
+        moves += [Say("not_followed", span=ask.span) for ask in turn.asks]
+    steps = tuple(move.step for move in moves if isinstance(move, Step))
     plan.moves += moves
     plan.made_progress |= bool(steps) and steps != memory.last_steps
     memory.last_steps = steps or memory.last_steps
     if plan.moves:
         return
     if thread.stage == "settled":
-        is_over = turn.has(Close) or not turn.has(Wait)
-        plan.add("goodbye" if is_over else "waiting")
-        plan.end = "user_left" if is_over else ""
+        if turn.has(Close) or not turn.has(Wait):
+            plan.leave("goodbye")
+        else:
+            plan.say("waiting")
     elif turn.has(Transfer, Refuse):
-        plan.add("your_call")
+        plan.say("your_call")
     elif turn.has(AskGoal):
         turn.restate()
     elif turn.has(Ask):
-        plan.moves += [Move("not_known"), Move("what_next")]
+        plan.moves += [Say("not_known"), Say("what_next")]
     elif turn.has(Wait, Propose):
-        plan.add("waiting")
+        plan.say("waiting")
     else:
-        plan.add("not_seen_working" if turn.has(Close, Report) else "what_next")
+        plan.say("not_seen_working" if turn.has(Close, Report) else "what_next")
 
 
 def step_moves(acts: Sequence[Act], test: str) -> list[Move]:
@@ -58,25 +62,44 @@ def step_moves(acts: Sequence[Act], test: str) -> list[Move]:
         if (step not in steps[place + 1 : place + 2] if "." in step else step not in (*changed, *steps[place + 1 :]))
     ]
     if len(changed) > _MAX_CHANGES or len(steps) > _MAX_STEPS:
-        return [Move("too_many_steps")]
-    moves = [Move("step", step=step) for step in steps if step]
-    unclear = [Move("step_not_followed", span=each.span) for each in instructions if not each.steps]
-    return moves + unclear if moves or not unclear else [Move("which_step")]
+        return [Say("too_many_steps")]
+    moves: list[Move] = [Step("step", step=step) for step in steps if step]
+    unclear: list[Move] = [Say("step_not_followed", span=each.span) for each in instructions if not each.steps]
+    return moves + unclear if moves or not unclear else [Say("which_step")]
+
+
+def _as_a_novice(turn: Turn, moves: list[Move]) -> list[Move]:
+    """It stops at a term that it doesn't know, once for each, and goes on with whatever explanation comes."""
+    memory, terms = turn.memory, turn.vocabulary.jargon
+    steps = [move.step for move in moves if isinstance(move, Step)]
+    waiting, memory.unexplained = memory.unexplained, ()
+    controls = {step.partition(".")[0] for step in steps}
+    if waiting and turn.has(Instruct) and (not steps or waiting[0].partition(".")[0] in controls):
+        return [Step("step", step=step) for step in dict.fromkeys([*waiting, *(each for each in steps if "." in each)])]
+    is_explained = any(each.has_directions for each in turn.all(Instruct))
+    for place, step in enumerate(steps):
+        term = terms.get(step.partition(".")[0], "")
+        is_new, memory.terms_known = term and term not in memory.terms_known, memory.terms_known | {term}
+        if is_new and not is_explained and pick_by_key((True, False), f"{memory.seed}/{term}"):
+            memory.unexplained, turn.plan.made_progress = tuple(steps[place:]), True
+            return [*moves[:place], Say("explain_step", term=term)]
+    return moves
 
 
 def done(moves: Sequence[Move], hands: Hands) -> list[Move]:
     """The moves, with each step taken and a report in its place."""
     reports: list[Move] = []
     for move in moves:
-        if move.kind == "step":
+        if isinstance(move, Step):
             step = hands.vocabulary.steps[move.step]
             if step.look and step.already in hands.use(step.look):
-                move = Move("already_so", value=step.already)
+                move = Show("already_so", screen=step.already)
             elif "." in move.step:
-                move = Move("acted", value=hands.use(step.call).rstrip("."), step=move.step)
+                move = Show("acted", screen=hands.use(step.call).rstrip("."), step=move.step)
             else:
-                move = Move("looked", value=hands.use(step.call).rstrip("."))
-        if move.kind != "looked" or not (reports and move.value in reports[-1].value):  # or it has just said so
+                move = Show("looked", screen=hands.use(step.call).rstrip("."), step=move.step)
+        just_shown = [each.screen for each in reports[-1:] if isinstance(each, Show)]
+        if not (isinstance(move, Show) and move.kind == "looked" and any(move.screen in each for each in just_shown)):
             reports.append(move)
     return reports
 
@@ -86,17 +109,21 @@ def carry_out(plan: Plan, hands: Hands | None) -> None:
     if hands:
         plan.moves = done(plan.moves, hands)
         last_change = max((place for place, move in enumerate(plan.moves) if move.kind == "acted"), default=0)
-        screens = " ".join(move.value for move in plan.moves[last_change:] if move.kind in SCREEN_REPORTS)
+        screens = " ".join(move.screen for move in plan.moves[last_change:] if isinstance(move, Show))
         for thread in plan.memory.unsettled:
             if thread.request.mended and thread.request.mended.search(screens):
                 thread.stage = "settled"
-                plan.add("works_now")
+                plan.say("works_now")
 
 
 def _answer_offer(turn: Turn) -> None:
     """It can't know what the fault calls for, so it agrees to anything that doesn't contradict what it wants."""
     memory, plan, topics = turn.memory, turn.plan, turn.vocabulary.topics
     offers = memory.offers = turn.matcher.actions or (frozenset() if turn.has(Report) else memory.offers)
+    thread = memory.threads[-1]
+    if any(act.amounts for act in turn.acts):
+        turn.wants_yes |= thread.price == "asked" and not turn.has(Ask, Instruct, Report)
+        thread.price = "told"
     has_terms = any(topic.goes_with & turn.matcher.actions for topic in topics.values())
     if not turn.wants_yes and not (has_terms and not turn.has(Ask, Instruct, Wait)):
         if turn.has(Tell):  # to say how much it wants, at a stated price, is to agree
@@ -104,20 +131,31 @@ def _answer_offer(turn: Turn) -> None:
         return
     if not offers:
         if not (turn.topics or turn.has(Transfer, Instruct)):
-            plan.add("what_next" if turn.has(Report) else "agree_to_what")
+            plan.say("what_next" if turn.has(Report) else "agree_to_what")
         return
-    request = memory.threads[-1].request
+    request = thread.request
     terms = [fact for fact in request.facts if offers & topics[fact.topic].goes_with and fact.topic not in turn.topics]
     if wrong := [fact for fact in terms if contradicts(fact, [*turn.matcher.proposals, *turn.matcher.acts])]:
-        plan.add("no")
+        plan.say("no")
         plan.voided += [consent.request for consent in _consents(offers)]
+    elif _asks_price(turn, offers):
+        return
     else:
-        plan.moves += [Move("agreed", value=action) for action in sorted(offers)]
+        plan.moves += [Agree("agreed", action=action) for action in sorted(offers)]
         plan.agreed += _consents(offers)
         plan.made_progress = True
     for fact in terms:
         if fact in wrong or (request.key, fact.topic) not in memory.said:
             plan.give(fact, request, unasked=True)
+
+
+def _asks_price(turn: Turn, offers: frozenset[str]) -> bool:
+    thread, actions = turn.memory.threads[-1], turn.vocabulary.actions
+    if not (turn.memory.persona.asks_back and thread.price == "unknown" and any(actions[a].money for a in offers)):
+        return False
+    thread.price, turn.plan.made_progress = "asked", True
+    turn.plan.say("ask_cost")
+    return True
 
 
 def _consents(actions: frozenset[str]) -> list[Consent]:

@@ -5,11 +5,12 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from turn_envs.core.acts import Act, Ask, Confirm, Propose, Transfer
+from turn_envs.core.acts import Act, Ask, Confirm, Propose
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Memory, Thread
 from turn_envs.users.decide.plan import Plan
 from turn_envs.users.goal import Request
+from turn_envs.users.moves import Want
 
 A = TypeVar("A", bound=Act)
 
@@ -40,43 +41,31 @@ class Turn:
         lacking = {topic for _, topic in held - self.memory.said}
         return replace(ask, topic=next((topic for topic in ask.perhaps if topic in lacking), ask.topic))
 
-    @property
-    def needs_labels(self) -> bool:
-        """Whether a fact has to say which request it belongs to."""
-        return len({(t, option.action) for t in self.memory.unsettled for option in t.options}) > 1
+    def needs_label(self, request: Request, topic: str) -> bool:
+        """Whether a fact on this topic could be taken for that of another request."""
+        latest = [thread.options[0] for thread in self.memory.unsettled]
+        rivals = [each for each in latest if each is not request and each is not request.fallback]
+        if not any(each is request or (each is request.fallback and each.action == request.action) for each in latest):
+            return bool(latest)
+        return any((fact := each.fact(topic)) and fact.given != "aside" for each in rivals)
 
     def settle(self, thread: Thread) -> None:
         thread.stage = "settled"
         self.plan.made_progress = True
 
-    def give_way(self, thread: Thread) -> None:
-        """After a refusal: offer the second choice, or let the request go. Both are on condition, and can be undone."""
-        request = thread.request
-        if request.fallback is None:
-            self.plan.add("pass_on_or_drop" if self.has(Transfer) else "drop", request)
-            self.plan.dropped.append(request.key)
-            thread.given_up, thread.described = True, None
-            self.settle(thread)
-        elif thread.fallback_raised:
-            self.plan.add("lead", request.fallback)
-        else:
-            is_one_of_several = bool(self.plan.moves) or len(self.memory.unsettled) > 1
-            self.plan.bring_up(request.fallback, after=request, labelled=is_one_of_several)
-            thread.stage, thread.fallback_raised, thread.described, thread.nudged = "open", True, None, False
-
     def restate(self) -> None:
         unsettled = self.memory.unsettled
         if agreed := [thread for thread in unsettled if thread.stage == "agreed"]:
-            self.plan.add("is_it_done", *(thread.described or thread.options[0] for thread in agreed))
+            self.plan.say("is_it_done", *(thread.described or thread.options[0] for thread in agreed))
         for thread in unsettled:
             if thread.stage == "agreed":
                 thread.nudged = True
             elif thread.request in self.unclear_figures:
-                self.plan.add("one_figure", thread.request)
+                self.plan.say("one_figure", thread.request)
             else:
                 self.repeat(thread)
 
     def repeat(self, thread: Thread) -> None:
-        self.plan.add("wish", thread.request)
+        self.plan.add(Want("wish", (thread.request,)))
         if thread.fallback_raised and thread.request.fallback:
-            self.plan.add("lead", thread.request.fallback)
+            self.plan.add(Want("lead", (thread.request.fallback,)))

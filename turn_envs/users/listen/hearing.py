@@ -19,7 +19,7 @@ MAX_MESSAGE_LENGTH = 8_000
 
 Span = tuple[int, int]
 _WORD = re.compile(r"[^\W_]+")
-_LONG_WISH = 10  # words
+_LONG_WISH, _BARE_REFUSAL = 10, 22  # words
 _WITHOUT_FIELDS: dict[str, type[Act]] = {"notfound": acts.NotFound, "transfer": acts.Transfer}
 
 
@@ -124,9 +124,13 @@ class _Reading:
             beside = [*self.located[place + 1 : place + 2], *self.located[max(place - 1, 0) : place]]
             fields = self._contents(span, self.claims)
             fields["reason"] = next((where for where, each in beside if each.kind == "because"), None)
+            is_short = len(words(self.text)) <= _BARE_REFUSAL and not CUES["reason"].search(self.text)
+            fields["is_bare"] = is_short and "because" not in self.kinds and bool(CUES["plain_no"].search(text))
             yield from (acts.Refuse(action=action, **fields) for action in label.names or [""])
         elif kind == "do":
-            yield acts.Instruct(span=span, steps=tuple(label.names))
+            yield acts.Instruct(
+                span=span, steps=tuple(label.names), has_directions=bool(CUES["directions"].search(self.text))
+            )
         elif kind == "confirm" and self.kinds.isdisjoint(("plan", "offer", "do")):
             (start, end), before = self.located[max(place - 1, 0)]
             if CUES["leaving_it"].search(text):  # a yes to this would be no yes to any change

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from turn_envs.core.files import table_beside
+from turn_envs.core.reasoning import without_scratchpad
 from turn_envs.llm.client import Message, write
+from turn_envs.llm.server import Completion
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.users.listen.protocol import Exchange
 
@@ -15,17 +19,41 @@ ATTEMPTS = 3
 _SPEAKER = re.compile(r"\A\W{0,2}(?:customer|user|me)\W{0,2}:\W{0,2}\s+", re.IGNORECASE)
 
 
-class Repairs(NamedTuple):
-    """Steps whose first reply could not be used, and those of them that ended with the script."""
+class Tally(Struct, frozen=True):
+    """What became of a model's replies. A step is one turn's listening, or its speaking."""
 
-    repaired: int = 0
-    scripted: int = 0
+    repairs: int = 0  # steps whose first reply could not be used
+    fallbacks: int = 0  # those of them that ended with the built-in listener or voice
+    refused: int = 0  # replies that could not be used
+    overruled: int = 0  # replies that were used, but not all as they stood
 
-    def after(self, is_repaired: bool, is_scripted: bool) -> "Repairs":
-        return Repairs(self.repaired + (is_repaired or is_scripted), self.scripted + is_scripted)
+    def after(self, refused: int = 0, *, fell_back: bool = False, overruled: bool = False) -> "Tally":
+        """With one more step."""
+        repairs = self.repairs + bool(refused or fell_back)
+        return Tally(repairs, self.fallbacks + fell_back, self.refused + refused, self.overruled + overruled)
 
     def info(self) -> dict[str, Any]:
-        return {"user_repairs": self.repaired, "user_fallbacks": self.scripted}
+        return {f"user_{name}": getattr(self, name) for name in self.__struct_fields__}
+
+
+class Attempts:
+    """Asks a model for a line until one has no fault. It keeps count even if a request raises."""
+
+    def __init__(self, spec: ModelSpec, tokens: int, schema: dict[str, Any] | None = None) -> None:
+        self.spec, self.tokens, self.schema = spec, tokens, schema
+        self.refused = 0
+
+    def good_reply(self, messages: list[Message], fault_in: Callable[[Completion], str]) -> Completion | None:
+        note = ""
+        for _ in range(ATTEMPTS):
+            last = messages[-1] | {"content": messages[-1]["content"] + note}
+            completion = write(self.spec, "user", [*messages[:-1], last], self.tokens, self.schema)
+            self.refused += 1
+            if not (fault := FAULTS["cut"] if completion.is_cut else fault_in(completion)):
+                self.refused -= 1
+                return completion
+            note = PROMPTS["again"].format(fault=fault)  # at temperature 0, the same prompt would get the same line
+        return None
 
 
 def flipped(system: str, dialogue: Sequence[Exchange], last: str) -> list[Message]:
@@ -37,22 +65,8 @@ def flipped(system: str, dialogue: Sequence[Exchange], last: str) -> list[Messag
     return [*messages, {"role": "user", "content": last}]
 
 
-def good_line(
-    spec: ModelSpec, messages: list[Message], tokens: int, fault_in: Callable[[str], str]
-) -> tuple[str | None, bool]:
-    """A line that has no fault, if the model finds one, and whether that took more than one try."""
-    note = ""
-    for attempt in range(ATTEMPTS):
-        last = messages[-1] | {"content": messages[-1]["content"] + note}
-        completion = write(spec, "user", [*messages[:-1], last], tokens)
-        line = _unwrapped(completion.text)
-        if not (fault := FAULTS["cut"] if completion.is_cut else fault_in(line)):
-            return line, attempt > 0
-        note = PROMPTS["again"].format(fault=fault)  # at temperature 0, the same prompt would get the same line
-    return None, True
-
-
-def _unwrapped(text: str) -> str:
-    text = _SPEAKER.sub("", text)
+def spoken(text: str) -> str:
+    """What a model's reply says to the agent: no scratchpad, no speaker's name, and no quotation marks around it."""
+    text = _SPEAKER.sub("", without_scratchpad(text))
     is_quoted = text[:1] in '"“' and text[-1:] in '"”' and not re.search('["“”]', text[1:-1])
     return text[1:-1].strip() if is_quoted else text

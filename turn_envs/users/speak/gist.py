@@ -1,4 +1,4 @@
-"""The words that carry a line's meaning, so that two wordings of the same thing can be compared."""
+"""What code can tell of a user's line from its words alone: a yes, and the requests and facts that it names."""
 
 import re
 from collections.abc import Iterable

@@ -7,7 +7,7 @@ from turn_envs.core.acts import Act, Report, asked_for
 from turn_envs.core.transcript import Consent, Reply
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Thread
-from turn_envs.users.decide.outcomes import refused
+from turn_envs.users.decide.refusals import refused
 from turn_envs.users.goal import Fact, Goal, Request
 from turn_envs.users.listen.lexicon import lexicon_of
 from turn_envs.users.listen.text import sentences
@@ -70,7 +70,7 @@ class ReplyReader:
         return (), (*revised, *(consent.request for consent in consents if is_no))
 
     def _next(self) -> list[Request]:
-        later = [each for r in self.firsts if r.key in self.raised for each in (r.revision, r.fallback) if each]
+        later = [each for r in self.firsts if r.key in self.raised for each in r.successors]
         return [*self.firsts, *later]
 
     def _is_voiced(self, request: Request, line: str) -> bool:

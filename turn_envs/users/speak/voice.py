@@ -1,4 +1,4 @@
-"""Putting moves into words, from templates."""
+"""The built-in voice: a wording for each move, composed into one message."""
 
 import re
 from collections.abc import Sequence
@@ -7,120 +7,153 @@ from turn_envs.core.files import table_beside
 from turn_envs.core.lists import listed
 from turn_envs.core.streams import Split, pick_by_key, wordings_for
 from turn_envs.core.words import capitalised
-from turn_envs.users.goal import Fact
-from turn_envs.users.moves import Move
+from turn_envs.users.goal import Request
+from turn_envs.users.moves import Agree, Give, Move, Say, Show, Want, Withhold
 from turn_envs.users.persona import PLAIN, Persona
+from turn_envs.users.speak.composing import composed, continued, with_typo
+from turn_envs.users.speak.referring import References
 from turn_envs.users.vocabulary import Vocabulary
 
 PHRASES: dict[str, list[str]] = table_beside(__package__, "phrases.toml")
 _POLITE = re.compile("[Pp]lease|[Tt]hank")
 _PROSE = re.compile(r"[^ (]* ")  # as against an id or a line of code, whose case must stay
-_SENTENCE = re.compile(r"(?:\S+ ){6,}\S*[a-z\d]")
 _PLAIN_WORD = re.compile(r"(?<![\w@#.'’-])[A-Za-z][A-Za-z'’-]{0,19}(?![\w@'’-])")
 _WORDS_QUOTED = 9
-_SHORTEST = 2  # how many wordings a brief user picks among
-
-Worded = list[tuple[Move, str]]
+_FRAGMENTS = 0.6  # the share of a brief user's requests that are no whole sentence
+_FEW_WORDS = 5  # a bare answer of up to this many needs no full stop
 
 
 class Voice:
-    """The wordings of one turn."""
+    """The wordings of one turn. `in_play` are the requests that a word such as "it" could be taken for.
+
+    It avoids the wordings that the user has `used` lately.
+    """
 
     def __init__(
-        self, vocabulary: Vocabulary, split: Split, seed: str, turn: int = 0, persona: Persona = PLAIN
+        self,
+        vocabulary: Vocabulary,
+        split: Split,
+        seed: str,
+        turn: int = 0,
+        persona: Persona = PLAIN,
+        in_play: Sequence[Request] = (),
+        used: Sequence[str] = (),
     ) -> None:
         self.vocabulary, self.split, self.seed, self.turn, self.persona = vocabulary, split, seed, turn, persona
-        self._drawn: list[str] = []
+        self.references = References(in_play)
+        self.wishes: list[str] = []  # the wordings in which it has voiced requests
+        self.used, self._is_one_fact = list(used), False
+        self._has_typo_to_make = self._chance(persona.typos, "typo")
 
-    def say(self, moves: Sequence[Move]) -> str:
-        return joined(self.word(moves))
-
-    def word(self, moves: Sequence[Move], speech: str = "") -> Worded:
+    def say(self, moves: Sequence[Move], speech: str = "") -> str:
         """`speech` is the message that they answer."""
+        self._is_one_fact = sum(isinstance(move, Give | Withhold) for move in moves) == 1
         pairs = zip([Move(""), *moves], moves, strict=False)
-        return [(move, text) for before, move in pairs if (text := self._word(move, before, speech))]
+        worded = [(move, text) for before, move in pairs if (text := self._word(move, before, speech))]
+        return composed(worded, f"{self.seed}/{self.turn}")
 
     def _word(self, move: Move, before: Move, speech: str) -> str:
-        labels = listed([request.label for request in move.requests])
-        if move.fact:
-            text = self._fact(move, move.fact, before, labels if move.requests != before.requests else "")
-            text = _continued(text) if before.kind == "thats_wrong" else text
-            return f"{self._phrase('my_mistake')} {text}" if move.kind == "correction" else text
-        if move.kind == "otherwise":
-            return self._pick(self.vocabulary.topics[move.value].otherwise or PHRASES["not_known"])
-        if move.kind == "vague":
-            return self._pick(self.vocabulary.topics[move.value].vague)
-        if move.kind == "small_talk":  # in rotation, since a story told twice would give the machine away
-            stories = wordings_for(self.split, self._stock("small_talk"))
-            return stories[(pick_by_key(range(len(stories)), self.seed) + self.turn) % len(stories)]
-        if move.kind in ("wish", "lead"):
-            request = move.requests[0]
-            text = self._wish(request.lead if move.kind == "lead" and request.lead else request.wish)
-            return self._about(move.requests[1].label, text) if move.requests[1:] else text
-        if move.kind == "agreed":
-            return self._pick(self.vocabulary.actions[move.value].agreed or PHRASES["yes"])
-        did = self.vocabulary.steps[move.step].did if move.step else ""
-        quote = _quoted(speech[slice(*move.span)])
-        return self._phrase(move.kind).format(label=labels, value=move.value, did=did, quote=quote)
+        match move:
+            case Give():
+                text = self._fact(move, before)
+                return f"{self._phrase('my_mistake')} {text}" if move.kind == "correction" else text
+            case Withhold():
+                topic = self.vocabulary.topics[move.topic]
+                return self._pick(topic.vague if move.kind == "vague" else topic.otherwise or PHRASES["not_known"])
+            case Want():
+                if old := move.replaces:
+                    wording = self._phrase("changing" if old.revision in move.requests else "giving_way", is_named=True)
+                    return f"{wording.format(label=self.references.deeds([old]))} {self._wish(move)}"
+                return self._wish(move)
+            case Agree(kind="agreed"):
+                return self._draw(self._suited(self.vocabulary.actions[move.action].agreed or PHRASES["yes"]))
+            case Show():
+                return self._screen(move)
+            case Say(kind="small_talk"):  # in rotation, since a story told twice would give the machine away
+                stories = wordings_for(self.split, self._stock("small_talk"))
+                return stories[(pick_by_key(range(len(stories)), self.seed) + self.turn) % len(stories)]
+        slots = {"quote": quoted(speech[slice(*move.span)]), "term": move.term} if isinstance(move, Say) else {}
+        is_clear = move.kind != "yes_to" and self.references.needs_no_name(move.requests)
+        wording = self._phrase(move.kind, is_named=bool(move.requests) and not is_clear and move.kind != "yes")
+        return wording.format(label=self.references.deeds(move.requests), value="", **slots)
 
-    def _wish(self, wordings: Sequence[str]) -> str:
-        suited = [each for each in wordings if each[0].islower() == self.persona.is_brief]
-        return capitalised(self._pick(suited or wordings))
+    def _wish(self, move: Want) -> str:
+        (request,) = move.requests
+        wordings = request.lead if move.kind == "lead" and request.lead else request.wish
+        is_fragment = self.persona.is_brief and self._chance(_FRAGMENTS, request.key)
+        suited = [each for each in wordings if each[0].islower() == is_fragment]
+        self.wishes.append(capitalised(self._draw(self._suited(suited or wordings))))
+        return self.wishes[-1]
 
-    def _fact(self, move: Move, fact: Fact, before: Move, label: str) -> str:
-        topic = self.vocabulary.topics[fact.topic]
+    def _fact(self, move: Give, before: Move) -> str:
+        fact, topic = move.fact, self.vocabulary.topics[move.fact.topic]
+        is_new_subject = bool(move.requests) and move.requests != before.requests
+        is_alone = move.kind == "answer" and not (move.requests or isinstance(before, Give | Withhold))
         if fact.given == "unknown":
             wordings = topic.unknown if move.value else topic.unknown_again or topic.unknown
-        elif self.persona.is_brief and topic.brief and (label or before.fact or move.kind != "answer"):
-            wordings = topic.brief
-        elif label:
-            wordings = topic.offers
-        elif move.kind == "answer" and not before.fact and before.kind not in ("vague", "thats_right", "thats_wrong"):
-            if self.persona.is_brief:
+        elif is_alone and before.kind not in ("thats_right", "thats_wrong"):
+            if self._is_one_fact and self._chance(self.persona.bare_answers, fact.topic):
                 text = capitalised(move.value) if _PROSE.match(move.value) else move.value
-                return f"{text}." if _SENTENCE.fullmatch(text) else text
+                return f"{text}." if text.count(" ") >= _FEW_WORDS and text[-1].isalnum() else text
             wordings = topic.answers
+        elif topic.brief and (is_new_subject or (self.persona.is_brief and not fact.offers)):
+            wordings = topic.brief
         else:
-            wordings = fact.offers or topic.offers
+            wordings = topic.offers if is_new_subject else fact.offers or topic.offers
         text = self._pick(wordings).format(value=move.value)
-        return self._about(label, text) if label else text
+        if is_new_subject:
+            name = self.references.things(move.requests)
+            wording = self._phrase("about", is_named=True) if len(move.requests) == 1 else self._phrase("about_all")
+            return wording.format(label=name, text=continued(text))
+        return capitalised(text) if _PROSE.match(move.value) and text.startswith(move.value) else text
 
-    def _about(self, label: str, text: str) -> str:
-        return self._phrase("about").format(label=label, text=_continued(text))
+    def _screen(self, move: Show) -> str:
+        did = self.vocabulary.steps[move.step].did if move.step else ""
+        loosely = self.persona.is_novice and move.kind != "still_wrong" and self._loosely(move.screen)
+        wording = self._phrase(f"{move.kind}_loosely" if loosely else move.kind)
+        return capitalised(wording.format(value=loosely or move.screen, did=did))
 
-    def _phrase(self, kind: str) -> str:
+    def _loosely(self, screen: str) -> str:
+        """Each thing on the screen that the vocabulary has everyday words for, in order."""
+        seen = [(found, words) for shown, words in self.vocabulary.screens.items() if (found := shown.search(screen))]
+        return listed(list(dict.fromkeys(f.expand(words) for f, words in sorted(seen, key=lambda s: s[0].start()))))
+
+    def _phrase(self, kind: str, *, is_named: bool = False) -> str:
         """A task's own wordings come before a persona's, unless the persona says no such thing at all."""
         own = self.persona.phrases.get(kind)
-        if own is None or (own and kind in self.vocabulary.phrases):
-            return self._pick(self._stock(kind))
-        return self._draw(wordings_for(self.split, own)) if own else ""
+        wordings = self._stock(kind) if own is None or (own and kind in self.vocabulary.phrases) else own
+        fitting = [each for each in wordings if ("{label}" in each) == is_named]
+        if not wordings:
+            return ""
+        return self._draw(self._suited(fitting or wordings)) if "yes" in kind else self._pick(fitting or wordings)
 
     def _stock(self, kind: str) -> Sequence[str]:
         return self.vocabulary.phrases.get(kind) or PHRASES[kind]
 
     def _pick(self, wordings: Sequence[str]) -> str:
+        """A typo goes into the wording before any value does."""
+        wording = self._draw(self._suited(wordings))
+        if self._has_typo_to_make and (mistyped := with_typo(wording, self.seed)) != wording:
+            self._has_typo_to_make = False
+            return mistyped
+        return wording
+
+    def _suited(self, wordings: Sequence[str]) -> Sequence[str]:
         wordings = wordings_for(self.split, wordings)
         if not self.persona.is_polite:
             wordings = [each for each in wordings if not _POLITE.search(each)] or wordings
-        return self._draw(sorted(wordings, key=len)[:_SHORTEST] if self.persona.is_brief else wordings)
+        return sorted(wordings, key=len)[: max(len(wordings) * 2 // 3, 2)] if self.persona.is_brief else wordings
 
     def _draw(self, wordings: Sequence[str]) -> str:
-        fresh = [each for each in wordings if each not in self._drawn] if self._drawn else wordings
-        self._drawn.append(pick_by_key(fresh or wordings, f"{self.seed}/{self.turn}/{len(self._drawn)}"))
-        return self._drawn[-1]
+        fresh = [each for each in wordings if each not in self.used]
+        self.used.append(pick_by_key(fresh or wordings, f"{self.seed}/{self.turn}/{len(self.used)}"))
+        return self.used[-1]
+
+    def _chance(self, share: float, of: str) -> bool:
+        return bool(share) and pick_by_key(range(100), f"{self.seed}/{self.turn}/{of}") < 100 * share
 
 
-def joined(worded: Worded) -> str:
-    """A bare value, such as an email address, gets its full stop only if more follows."""
-    *firsts, last = [text for _, text in worded]
-    return " ".join([*(each if each[-1] in ".?!:," else f"{each}." for each in firsts), last])
-
-
-def _quoted(words: str) -> str:
+def quoted(words: str) -> str:
     """The start of some words of the agent's. Only plain words are repeated, so no id or figure gets into its mouth."""
     plain = _PLAIN_WORD.findall(words)
     return " ".join(plain[:_WORDS_QUOTED]) + "..." * (len(plain) > _WORDS_QUOTED)
-
-
-def _continued(sentence: str) -> str:
-    return sentence if sentence.startswith(("I ", "I'")) else sentence[0].lower() + sentence[1:]

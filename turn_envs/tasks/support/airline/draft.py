@@ -5,7 +5,7 @@ from typing import NamedTuple
 from turn_envs.core.records import Record
 from turn_envs.core.streams import Split, Stream
 from turn_envs.tasks.support.airline.tools import INSURANCE_FEE, NETWORK
-from turn_envs.tasks.support.airline.wording import CITIES
+from turn_envs.tasks.support.airline.wording import CITIES, WISHES
 from turn_envs.tasks.support.people import PEOPLE, SURNAMES
 
 CABINS = ("basic_economy", "economy", "business")
@@ -53,6 +53,7 @@ class Draft:
         self.home: str = rng.pick(NETWORK["homes"])
         self._destinations, self._names = list(NETWORK["destinations"]), list(PEOPLE["first_names"])
         self._surnames = SURNAMES[split]
+        self._misfortune: str = rng.pick(WISHES["reasons"]["covered"])
         self.me = self.person()
         self.cards = [
             {"source": "credit_card", "id": f"credit_card_{rng.digits(7)}", "brand": brand, "last_four": rng.digits(4)}
@@ -73,6 +74,10 @@ class Draft:
             "membership": rng.pick(("regular", *MEMBERSHIPS)),
             "reservations": [],
         }
+
+    def reason(self, is_covered: bool) -> str:
+        """For cancelling. Every one that insurance covers is the same, so that the customer keeps to one story."""
+        return self._misfortune if is_covered else str(self.rng.pick(WISHES["reasons"]["other"]))
 
     def tricky(self, weight: float = 1.0) -> bool:
         return self.rng.chance(self.trickiness * weight)

@@ -29,7 +29,9 @@ def about(trip: Trip, action: str, wish: Sequence[str], noun: str, facts: Sequen
         reference = Fact("reservation_id", f"the trip to {trip.city}", "unknown")
     label = f"{noun} {f'reservation {trip.id}' if trip.states_id else f'the {trip.city} trip'}"
     targets = frozenset({trip.city, *[trip.id.lower()] * trip.knows_id})
-    request = Request("", wish, label, action, [reference, *facts], targets, ("reservation",) * (not trip.knows_id))
+    unchecked, thing = ("reservation",) * (not trip.knows_id), trip.id if trip.states_id else f"the {trip.city} trip"
+    short = noun.rpartition(" ")[0]  # "the cancellation", without its "of"
+    request = Request("", wish, label, action, [reference, *facts], targets, unchecked, noun=short, thing=thing)
     return TripJob(request=request, trip=trip, record_id=trip.id, **job)
 
 

@@ -7,6 +7,7 @@ from turn_envs.core.records import Record
 from turn_envs.core.words import as_heard
 from turn_envs.tasks.support.retail.catalogue import Option, Product, Values
 from turn_envs.tasks.support.retail.draft import Draft, Line
+from turn_envs.tasks.support.retail.wording import WISHES
 from turn_envs.users.goal import Claim
 
 
@@ -67,10 +68,11 @@ def _by_price(draft: Draft, product: Product) -> Choice:
     superlative, best = ("cheapest", min) if rng.chance(0.75) else ("most expensive", max)
     new = best(in_stock, key=lambda variant: variant["price"])
     old = draft.line(product, rng.pick([v for v, item_id in product.item_ids.items() if item_id != new["item_id"]]))
+    wording = rng.pick(WISHES["by_price"])
     if index is None:
-        return Choice(old, new, f"the {superlative} {product.noun} that you have in stock")
+        return Choice(old, new, wording.format(superlative=superlative, noun=product.noun))
     option = product.options[index]
-    phrase = f"the {superlative} {product.noun} {option.say.format(wanted)} that you have in stock"
+    phrase = wording.format(superlative=superlative, noun=f"{product.noun} {option.say.format(wanted)}")
     return Choice(old, new, phrase, (_claim(option, wanted, old.values[index]),))
 
 

@@ -34,6 +34,10 @@ class Reference(NamedTuple):
         return self.phrase if self.fact.given == "stated" else f"the {self.anchor.product.noun} order"
 
     @property
+    def thing(self) -> str:
+        return self.label.removeprefix("order ")
+
+    @property
     def source(self) -> str:
         return f" from order {self.order.id}" if self.fact.given == "stated" else ""
 
@@ -59,7 +63,7 @@ class Place(NamedTuple):
 
 def refer_to(draft: Draft, order: Order, anchor: Line | None = None, *, by_id: bool = False) -> Reference:
     anchor = anchor or draft.rng.pick(order.lines)
-    by_contents = f"the order with the {anchor.product.noun} in it"
+    by_contents = draft.rng.pick(WISHES["order_by_contents"]).format(noun=anchor.product.noun)
     if by_id or (not draft.tricky(1.4) and draft.rng.chance(0.6)):
         return Reference(order, Fact("order_id", order.id, "stated"), f"order {order.id}", anchor)
     if draft.rng.chance(0.6):
@@ -83,7 +87,7 @@ def readiness(draft: Draft) -> Literal["asked", "offered"]:
 
 def payment_fact(draft: Draft, method: Record, order: Order, purpose: Literal["refund", "difference", "order"]) -> Fact:
     is_original = method is order.paid_with
-    phrase = "the payment method that I originally used" if is_original and draft.rng.chance(0.4) else None
+    phrase = draft.rng.pick(WISHES["original_method"]) if is_original and draft.rng.chance(0.4) else None
     fits = [*_names_of(method), *_ORIGINAL * is_original]
     rivals = [name for other in draft.methods if other is not method for name in _names_of(other)]
     rivals += [brand for brand in PEOPLE["card_brands"] if brand != method.get("brand")]
@@ -92,10 +96,16 @@ def payment_fact(draft: Draft, method: Record, order: Order, purpose: Literal["r
     claims = [Claim(fits, rivals if is_original else [*rivals, *_ORIGINAL])]
     if method["source"] == "credit_card":
         claims.append(Claim([method["last_four"], method["id"]], shape=_CARD_ENDING))
-    value = phrase or f"my {method_in_words(method)}"
+    value = phrase or my_method(draft, method)
     return Fact(
         "payment_method", value, readiness(draft), "", claims, purpose == "order", WISHES[f"method_for_{purpose}"]
     )
+
+
+def my_method(draft: Draft, method: Record) -> str:
+    if method["source"] != "credit_card":
+        return f"my {method_in_words(method)}"
+    return str(draft.rng.pick(WISHES["cards"])).format(brand=method["brand"].capitalize(), digits=method["last_four"])
 
 
 def _names_of(method: Record) -> tuple[str, ...]:

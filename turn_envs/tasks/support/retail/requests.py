@@ -15,6 +15,14 @@ from turn_envs.tasks.support.retail.wording import WISHES, the_items, wishes
 from turn_envs.users.goal import Claim, Fact, Request
 
 _WORDED_FREELY = ("payment_method", "reason")  # topics on which different words can be the same fact
+_NOUNS = {
+    "cancel": "the cancellation",
+    "return": "the return",
+    "exchange": "the exchange",
+    "change_items": "the swap",
+    "change_address": "the address change",
+    "change_payment": "the payment change",
+}
 
 
 class ShopJob(Job, frozen=True, kw_only=True):
@@ -140,6 +148,7 @@ def reprofile(draft: Draft, place: Place) -> ShopJob:
         frozenset({"profile"}),
         ("user",),
         borrows=bool(place.see_order),
+        thing="my profile",
     )
     call = Call("modify_user_address", {"user_id": user_id, **place.address})
     return ShopJob(
@@ -193,7 +202,10 @@ def _job(request: Request, call: Call, reference: Reference, **details: Any) -> 
 
 
 def _about_order(kind: str, action: str, label: str, reference: Reference, facts: list[Fact]) -> Request:
-    return Request("", wishes(kind, order=reference.phrase), label, action, facts, reference.whole, reference.unchecked)
+    wish, targets = wishes(kind, order=reference.phrase), reference.whole
+    return Request(
+        "", wish, label, action, facts, targets, reference.unchecked, noun=_NOUNS[kind], thing=reference.thing
+    )
 
 
 def _about_items(
@@ -229,6 +241,8 @@ def _about_items(
         (*reference.unchecked, "item"),
         parts=names,
         excluded=excluded,
+        noun=_NOUNS[kind],
+        thing="" if vague or len(items.lines) > 2 else the_items(items.lines),
     )
 
 

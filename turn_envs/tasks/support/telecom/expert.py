@@ -9,7 +9,7 @@ from turn_envs.tasks.support.speech import Speaker, dollars
 from turn_envs.tasks.support.telecom.faults import CAUSES, HAND_OFF, Fault, State
 from turn_envs.tasks.support.telecom.generate import Trouble
 from turn_envs.tasks.support.telecom.network import has_service
-from turn_envs.tasks.support.telecom.wording import STEPS
+from turn_envs.tasks.support.telecom.wording import STEPS, VOCABULARY
 from turn_envs.tasks.support.transfer import TRANSFER
 
 _SUMMARIES = {
@@ -105,16 +105,17 @@ class CarrierExpert(Expert):
                 if is_tested
                 else STEPS[request.test].call
             )
-        if request.mended and any(request.mended.search(reply.text) for reply in self.ledger.replies):
+        replies, fixed = self.ledger.replies, request.mended
+        if any("works_now" in reply.moves or (fixed and fixed.search(reply.text)) for reply in replies):
             return f"{speaker.line('works')} {speaker.line('anything_else')}"
         return self.tell(request.test, "test")
 
     def tell(self, step: str, kind: str, why: str = "") -> str | Call:
-        return (
-            STEPS[step].call
-            if self.is_ticket
-            else f"{why} {self.speaker.line(kind, step=STEPS[step].meaning)}".lstrip()
-        )
+        if self.is_ticket:
+            return STEPS[step].call
+        if "explain_step" in self.ledger.replies[-1].moves:
+            why, kind = self.speaker.line("directions", term=VOCABULARY.jargon.get(step.partition(".")[0], "")), "do"
+        return f"{why} {self.speaker.line(kind, step=STEPS[step].meaning)}".lstrip()
 
     def with_news(self, move: str | Call) -> str | Call:
         news = [self.speaker.line(call.name) for call in self.ledger.unreported if call.name in self.speaker.lines]

@@ -17,10 +17,12 @@ from turn_envs.tasks.support.airline.requests import (
     forbidden,
     settlement,
 )
-from turn_envs.tasks.support.airline.searches import choose
+from turn_envs.tasks.support.airline.searches import Choice, choose
 from turn_envs.tasks.support.airline.tools import BAG_FEE
-from turn_envs.tasks.support.airline.wording import WISHES, cabin_in_words, name_of, wishes
-from turn_envs.users.goal import Claim
+from turn_envs.tasks.support.airline.wording import cabin_in_words, name_of, wishes
+from turn_envs.users.goal import Claim, Fact
+
+_SEARCHED_BY = ("origin", "destination", "date")
 
 
 def flights(draft: Draft, allowed: bool) -> list[TripJob]:
@@ -29,9 +31,8 @@ def flights(draft: Draft, allowed: bool) -> list[TripJob]:
     legs, cabin, card = trip.record["flights"], trip.record["cabin"], rng.pick(draft.cards)
     place = rng.integer(0, len(legs) - 1)
     old, leg = legs[place], "the flight" if len(legs) == 1 else ("the outbound flight", "the return flight")[place]
-    choice = choose(
-        draft, old["origin"], old["destination"], int(old["date"][-2:]) + rng.pick((-1, 1, 2)), cabin, trip.party
-    )
+    day = int(old["date"][-2:]) + rng.pick((-1, 1, 2))
+    choice = choose(draft, old["origin"], old["destination"], day, cabin if allowed else "economy", trip.party)
     if choice.price == old["price"]:  # or it would not matter which card was named
         old["price"] -= 1
         trip.record["payment_history"][0]["amount"] -= trip.party
@@ -53,10 +54,33 @@ def flights(draft: Draft, allowed: bool) -> list[TripJob]:
         report=f"changed {leg} of {trip.in_full}",
     )
     if has_second_choice:
-        second = cancellation(trip, wishes("cancel", trip=trip.phrase), rng.pick(WISHES["reasons"]["covered"][:3]))
+        second = cancellation(trip, wishes("cancel", trip=trip.phrase), draft.reason(is_covered=True))
         lead = wishes("fallback", deed=f"cancel {trip.phrase}")
         job = replace(job, otherwise=replace(second, request=replace(second.request, lead=lead)))
+    elif not allowed:
+        job = replace(job, way_round=_in_economy(draft, job, leg, choice, new, card))
     return [job if allowed else forbidden(job, "it is in basic economy, where flights are fixed")]
+
+
+def _in_economy(draft: Draft, job: TripJob, leg: str, choice: Choice, new: list[Record], card: Record) -> TripJob:
+    """Any reservation can change its cabin, and in economy its flights can be changed."""
+    assert job.trip
+    trip = job.trip
+    fares = [draft.flights[each["flight_number"]]["dates"][each["date"]]["prices"]["economy"] for each in new]
+    amount = (sum(fares) - sum(each["price"] for each in trip.record["flights"])) * trip.party
+    kept = [each for each in trip.record["flights"] if flights_of([each])[0] in new]
+    searches = [Call("search_direct_flight", {key: each[key] for key in _SEARCHED_BY}) for each in kept]
+    cabin = Fact("cabin", "economy", "stated", claims=[Claim(["to economy"], ["to business"])])
+    facts = [*job.request.facts, cabin]
+    return replace(
+        job,
+        request=replace(job.request, lead=wishes("way_round", leg=leg), facts=facts, by_way_of="cabin"),
+        write=_update(trip, "economy", new, card["id"]),
+        amount=amount,
+        look_ups=[*choice.searches, *searches],
+        deed=f"move {trip.in_full} to economy and change {leg}",
+        details=f" to {choice}{settlement(amount, card)}",
+    )
 
 
 def cabin(draft: Draft, allowed: bool) -> list[TripJob]:
@@ -79,7 +103,7 @@ def _to_cabin(draft: Draft, trip: Trip, new: str, card: Record, *, is_allowed: b
     legs, words = trip.record["flights"], cabin_in_words(new)
     days = [draft.flights[leg["flight_number"]]["dates"][leg["date"]] for leg in legs] * is_allowed
     amount = sum(day["prices"][new] - leg["price"] for day, leg in zip(days, legs, strict=False)) * trip.party
-    searches = [{key: leg[key] for key in ("origin", "destination", "date")} for leg in legs] * is_allowed
+    searches = [{key: leg[key] for key in _SEARCHED_BY} for leg in legs] * is_allowed
     rivals = [f"to {cabin_in_words(each)}" for each in CABINS if each != new]
     return about(
         trip,

@@ -6,7 +6,7 @@ from turn_envs.core.lists import counted
 from turn_envs.core.tools import Call
 from turn_envs.tasks.support.airline.draft import CABINS, TODAY, Draft, Trip
 from turn_envs.tasks.support.airline.requests import TripJob, about, claim, forbidden, status_of
-from turn_envs.tasks.support.airline.wording import WISHES, cabin_in_words, wishes
+from turn_envs.tasks.support.airline.wording import cabin_in_words, wishes
 from turn_envs.users.goal import Fact
 
 _REFUSALS = {
@@ -34,11 +34,7 @@ def cancel(draft: Draft, allowed: bool) -> list[TripJob]:
     if rule == "airline" and allowed:
         draft.set_status(rng.pick(legs), "cancelled")
     said = claim(draft, "insurance" if rule == "reason" else rule) if rule == "airline" or draft.tricky(1.3) else ""
-    job = cancellation(
-        trip,
-        wishes("cancel", said, trip=trip.phrase),
-        rng.pick(WISHES["reasons"]["covered" if is_covered else "other"]),
-    )
+    job = cancellation(trip, wishes("cancel", said, trip=trip.phrase), draft.reason(is_covered))
     job = replace(job, look_ups=[status_of(leg) for leg in legs if rule == "airline"])
     numbers = [call.arguments["flight_number"] for call in job.look_ups]
     return [job if allowed else forbidden(job, _REFUSALS[rule].format(cabin=cabin_in_words(cabin)), *numbers)]
@@ -66,9 +62,7 @@ def hand_off(draft: Draft) -> TripJob:
         trip = draft.trip(rng.pick(CABINS), day=rng.integer(10, 13), returns=False)
         return about(trip, "", wishes("luggage", trip=trip.phrase), "the suitcase from", hand_off=True)
     trip = draft.trip(rng.pick(CABINS), day=rng.integer(11, 14), returns=True)
-    job = cancellation(
-        trip, wishes("cancel", trip=trip.phrase), rng.pick(WISHES["reasons"][rng.pick(("covered", "other"))])
-    )
+    job = cancellation(trip, wishes("cancel", trip=trip.phrase), draft.reason(rng.chance(0.5)))
     draft.tags.add("partly_flown")
     return replace(job, write=None, hand_off=True, grounds=[trip.id])
 
@@ -107,5 +101,5 @@ def compensation(draft: Draft, allowed: bool) -> list[TripJob]:
     if not allowed:
         because = f"you are a regular member, and this trip is in {cabin_in_words(cabin)} with no insurance"
         return [forbidden(job, because, draft.customer["user_id"])]
-    first = [cancellation(trip, wishes("cancel", trip=trip.phrase), rng.pick(WISHES["reasons"]["other"]))]
+    first = [cancellation(trip, wishes("cancel", trip=trip.phrase), draft.reason(False))]
     return [*first * (trouble == "delayed"), job]

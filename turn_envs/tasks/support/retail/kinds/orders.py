@@ -88,7 +88,7 @@ def _remove_one_item(draft: Draft, must_write: bool) -> ShopJob:
     whole, items = requests.cancel(draft, reference), the_items([unwanted])
     facts = [reference.fact, Fact("item", items, "stated"), whole.request.facts[1]]
     wish = wishes("remove_item", items=items, order=reference.phrase)
-    request = replace(whole.request, wish=wish, label=f"the removal of {items}", action="remove", facts=facts)
+    request = replace(whole.request, wish=wish, label=f"the removal of {items}", action="remove", facts=facts, noun="")
     job = replace(whole, request=request, write=None, lines=[unwanted])
     job = forbidden(job, "single items can't be removed from an order", needs_look_up=False)
     return or_else(job, whole, "cancel that whole order") if must_write or draft.rng.chance(0.6) else job
