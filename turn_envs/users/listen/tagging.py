@@ -57,11 +57,15 @@ def features(parsed: Sequence[Parsed], context: Context) -> Iterator[list[str]]:
     after = "yes" if WORDS["yes"].intersection(last_line[:1]) else "question" if "?" in last_line else "other"
     lead: list[str] = []  # the features that a list's entries take from its lead-in
     mentioned: frozenset[str] = frozenset()
+    # A hint is a question in a message by itself, and only a lead-in or a remark beside a plainer one.
+    plainest = [each.sentence.start for each in parsed if "?" in each.sentence.text[-4:] or "please" in each.words]
     for place, (clause, sentence, words, shapes, mentions) in enumerate(parsed):
         first, last = clause is sentence.clauses[0], clause is sentence.clauses[-1]
         if first:
             mark = "?" if "?" in sentence.text[-4:] else ":" if sentence.leads else "."
             scopes = [(name, match.start()) for name, cue in _SCOPES.items() if (match := cue.search(sentence.text))]
+            is_aside = plainest and mark != "?" and "please" not in sentence.text
+            beside = "" if not is_aside else "leads" if sentence.start < plainest[-1] else "follows"
         own, outline, stems = ["^", *words, "$"], ["^", *shapes, "$"], list(map(stem, words))
         parts = sorted({shape for shape in shapes if shape[0].isupper() and shape != "WORD"})
         news = "none" if not mentions else "first" if not mentioned else "same" if mentions <= mentioned else "new"
@@ -80,6 +84,7 @@ def features(parsed: Sequence[Parsed], context: Context) -> Iterator[list[str]]:
             *[f"word {word}" for word in words],
             *[f"{mark} {term}" for term in stems],
             *[f"{setting} {term}" for term in stems],
+            *[f"{beside} {term}" for term in (*stems, "^" + words[0]) if beside],
             *[f"group {group}" for term in stems for group in groups.get(term, ())[:2]],
             *[f"pair {one} {two}" for one, two in pairwise(own)],
             *[f"three {one} {two} {three}" for one, two, three in zip(own, own[1:], own[2:], strict=False)],
