@@ -83,7 +83,7 @@ def spans_of(message: Aligned, rng: random.Random) -> Iterator[tuple[linking.Spa
         if places and label.kind in ("ask", "do", *WITH_AN_ACTION):
             contexts, actions = [message.context], list(message.context.vocabulary.actions)
             # What the user wants may settle a doubt, but must never outweigh what the agent says.
-            if label.kind in WITH_AN_ACTION and actions and rng.random() < _OTHER_WISHES:
+            if actions and label.kind != "do" and rng.random() < _OTHER_WISHES:
                 contexts.append(message.context._replace(actions=[rng.choice(actions)]))
             clauses, earlier = message.parsed[places[0] : places[-1] + 1], message.parsed[: places[0]]
             yield from ((linking.Span(label.kind, clauses, earlier, each), label.names or [""]) for each in contexts)

@@ -106,12 +106,14 @@ class _Reading:
     def acts_at(self, place: int) -> Iterator[Act]:
         span, label = self.located[place]
         kind, text = label.kind, self.text[slice(*span)]
+        if self._is_afterthought(label, text):
+            return
         if kind == "ask":
             yield from (
                 self._ask(span, label, topic) for topic in label.names or [OTHER] if self._is_whole(topic, label)
             )
         elif kind in ("plan", "offer"):
-            wants_yes = kind == "offer" or "confirm" in self.kinds
+            wants_yes = kind == "offer" or "confirm" in self.kinds or bool(CUES["awaiting_yes"].search(self.text))
             fields = self._contents(span, self.claims)
             fields["objects"] = objects_in(text, self.lexicon)
             for action in label.names or [""]:
@@ -158,6 +160,12 @@ class _Reading:
                 fields["is_negative"] = bool(CUES["negative"].search(text))
                 if any(value for name, value in fields.items() if name != "span"):
                     yield acts.Inform(**fields)
+
+    def _is_afterthought(self, label: Label, text: str) -> bool:
+        """Beside a real question, "Let me know how you'd like to proceed" asks nothing more."""
+        is_general = label.kind == "more" or (label.kind == "ask" and set(label.names) <= {GOAL, OTHER})
+        has_question = bool(self.topics - {GOAL, OTHER} or self.kinds & {"offer", "confirm"})
+        return is_general and has_question and "?" not in text and bool(CUES["afterthought"].search(text))
 
     def _is_whole(self, topic: str, label: Label) -> bool:
         """The zip code in "the new address, with its zip code" is no question of its own."""

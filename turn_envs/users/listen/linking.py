@@ -11,7 +11,7 @@ from typing import NamedTuple
 from turn_envs.users.listen.lexicon import MENTION, Hit, lexicon_of
 from turn_envs.users.listen.protocol import GOAL, OTHER, Context
 from turn_envs.users.listen.tagging import Parsed
-from turn_envs.users.listen.text import WORDS, stem, tokens
+from turn_envs.users.listen.text import ENGLISH, WORDS, stem, tokens
 from turn_envs.users.listen.thesaurus import synonyms
 from turn_envs.users.vocabulary import TEST
 
@@ -37,9 +37,34 @@ class Span:
         self.before = [word for each in earlier[-8:] for word in each.clause.words]
         self.index = {"ask": self.lexicon.topics, "do": self.lexicon.controls}.get(kind, self.lexicon.actions)
         self.hits = self.index.search(self.words)
-        self.main_words = list(dict.fromkeys(_main_words(clauses)))
-        self.wording = list(dict.fromkeys([*self.main_words, *_wording(clauses, earlier)]))
-        self.wording += [f"wants {action}" for action in sorted(set(context.actions)) if kind == "ask"]
+        mentions = {hit.place for hits in self.hits.values() for hit in hits if hit.strength >= MENTION}
+        self.asides = set(_asides(clauses, mentions)) if kind == "ask" else set()
+        masked = _without(clauses, self.asides)
+        self.main_words = list(dict.fromkeys(_main_words(masked)))
+        self.wording = list(dict.fromkeys([*self.main_words, *_wording(masked, earlier)]))
+        self.wording += [f"aside {stem(self.words[place])}" for place in sorted(self.asides)]
+        if kind == "ask" and not mentions:  # what the user wants may settle a doubt, and nothing more
+            self.wording += [f"wants {action}" for action in sorted(set(context.actions))]
+
+
+def _asides(clauses: Sequence[Parsed], mentions: set[int]) -> Iterator[int]:
+    """The places of words that only say what an answer is for: "your email, so I can find your order"."""
+    start = 0
+    for words in (each.clause.words for each in clauses):
+        pairs = (place for place, pair in enumerate(pairwise(words), start) if " ".join(pair) in ENGLISH["asides"])
+        first = next((place for place in pairs if mentions and min(mentions) < place), start + len(words))
+        yield from range(first, start := start + len(words))
+
+
+def _without(clauses: Sequence[Parsed], places: set[int]) -> Sequence[Parsed]:
+    kept, start = [], 0
+    for each in clauses if places else ():
+        end = next((place - start for place in sorted(places) if place >= start), len(each.clause.words))
+        dropped = max(len(each.clause.words) - end, 0)
+        if words := each.words[: max(len(each.words) - dropped, 0)]:
+            kept.append(each._replace(words=words))
+        start += len(each.clause.words)
+    return kept or clauses
 
 
 def _main_words(clauses: Sequence[Parsed]) -> Iterator[str]:
@@ -74,7 +99,7 @@ def _topics(span: Span) -> list[Candidate]:
     evidence, best = _evidence(span)
     for name, hits in span.index.search([word for wish in span.context.wishes[-3:] for word in tokens(wish)]).items():
         if any(hit.key.is_central for hit in hits):
-            evidence[name] += ["wished", f"wished {span.corpus and name}"]
+            evidence[name] += [f"wished {best > 1}", f"wished {best > 1} {span.corpus and name}"]
     found = [_candidate(span, name, each) for name, each in evidence.items()]
     return [*found, _general(span, GOAL, best), _general(span, OTHER, best)]
 
@@ -139,7 +164,7 @@ def _evidence(span: Span) -> tuple[dict[str, list[str]], int]:
 
 
 def _of_hit(hit: Hit, span: Span, places: Sequence[int]) -> list[str]:
-    how = f"{hit.key.relation} {hit.key.rivals}"
+    how = f"{hit.key.relation} {hit.key.rivals}{' aside' * (hit.place in span.asides)}"
     *_, second_last, last = ["^", "^", *span.words[max(hit.place - 2, 0) : hit.place]]
     return [
         f"{how} {hit.key.source} {hit.key.is_repeated} {' ' in hit.term}",
