@@ -1,5 +1,6 @@
 """What people do besides answering: pressing, asking back, taking a way round, and not knowing the terms."""
 
+import copy
 import re
 from collections import Counter, defaultdict
 
@@ -124,8 +125,7 @@ def test_a_way_round_that_the_agent_offers_is_taken_and_then_due(is_given_up_fir
         assert says(env, refusal).dropped
     assert says(env, offer if is_given_up_first else f"{refusal} {offer}").raised == ("1.way_round",)
     write = str(env.task.case.jobs["1.way_round"].write)
-    undone = gym.make(AIRLINE).unwrapped
-    undone.episode = env.episode.fork()
+    undone = copy.deepcopy(env)
     assert finish(undone, lambda action: "That's all done." if action == write else action)[0] == 0
     assert finish(env)[0] == 1
     assert env.task.records.get("reservations", env.task.case.jobs["1"].record_id)["cabin"] == "economy"
@@ -145,8 +145,7 @@ def test_a_way_round_can_be_taken_in_two_steps():
 
 def test_the_user_never_thinks_of_it_and_taking_it_unasked_fails():
     env, _, _ = in_basic_economy()
-    unasked = gym.make(AIRLINE).unwrapped
-    unasked.episode = env.episode.fork()
+    unasked = copy.deepcopy(env)
     assert finish(env)[0] == 1
     assert not any("1.way_round" in reply.raised for reply in replies(env))
     unasked.step(str(env.task.case.jobs["1.way_round"].write))
@@ -157,8 +156,7 @@ def puzzled_novice():
     for seed in range(50):
         env = gym.make(TELECOM, persona="novice")
         env.reset(seed=seed)
-        fork = gym.make(TELECOM).unwrapped
-        fork.episode = env.episode.fork()
+        fork = copy.deepcopy(env)
         if (reply := says(env, "Please reset your APN settings.")).moves == ("explain_step",):
             return env, fork, reply
     raise AssertionError("No novice asked.")

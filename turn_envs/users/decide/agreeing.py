@@ -45,7 +45,7 @@ def _take_price(turn: Turn) -> None:
 
 def _ask_price(turn: Turn, matches: Matches) -> bool:
     """Before a yes to something that involves money, if no sum has been named."""
-    if not turn.memory.persona.asks_back or turn.plan.moves:
+    if not turn.memory.persona.asks_back or turn.plan.moves or any(thread.presses for thread, _ in matches):
         return False
     unpriced = [(t, m) for t, m in matches if t.price == "unknown" and turn.vocabulary.actions[m.request.action].money]
     for thread, match in unpriced:

@@ -10,7 +10,7 @@ from turn_envs.users.speak.gist import SENSES, plain, says_yes, things_in
 from turn_envs.users.vocabulary import Vocabulary
 
 _MARKUP = re.compile(r"</?\w[^<>@]*>|[{}]|\[[^\]]*\]|###|[\x00-\x08\x0b-\x1f\x7f-\x9f]|_{2,}")
-_STUTTER = re.compile(r"\b([a-z]{4,}(?: [a-z]+){0,3})[,.]? \1\b[,.]? \1\b")
+_STUTTER = re.compile(r"\b([a-z]{4,}(?: [a-z]+){0,3})[,.]?[ -]\1\b[,.]?[ -]\1\b")
 _PARROTED = 8  # words
 # An email, an address on the web, a file's name, or a mix of letters and digits that is no figure with its unit
 _ID = re.compile(
@@ -40,12 +40,13 @@ def fault_in_form(line: str, agent_said: str, excused: str) -> str:
     return FAULTS["agent"] if is_parroted else ""
 
 
-def fault_in_yes(line: str, is_due: bool) -> str:
+def fault_in_yes(line: str, *, is_due: bool, gives_fact: bool) -> str:
     """All that is checked of a line's meaning where no model reads it back, since an agent acts on a yes."""
     has_yes = any(says_yes(sentence.text) for sentence in sentences(line))
     if is_due:
         return "" if has_yes else FAULTS["no_yes"]
-    return FAULTS["yes"] if has_yes and (SENSES["consent"].search(plain(line)) or len(line.split()) < 4) else ""
+    is_only_polite = gives_fact and not SENSES["consent"].search(plain(line))  # as in "Sure, it's ..."
+    return FAULTS["yes"] if has_yes and not is_only_polite else ""
 
 
 def left_out(content: str, line: str, *, is_prose: bool = False) -> str:
