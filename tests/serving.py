@@ -175,7 +175,7 @@ def replaying(episodes, native=True):
 
     def told(messages):
         first, *rest = (message for message in messages if message["role"] in ("user", "tool"))
-        later = (message["content"] if message["role"] == "tool" else "" for message in rest)
+        later = (message["content"] if message["content"][:1] in "{[" else "" for message in rest)
         return first["content"].rpartition("# First message\n\n")[2], *later
 
     script = {told(each.messages)[: turn + 1]: action for each in episodes for turn, action in enumerate(each.actions)}

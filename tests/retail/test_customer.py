@@ -91,7 +91,7 @@ def test_it_says_no_to_a_proposal_that_contradicts_what_it_said(proposal):
         answer = reply(
             env, proposal.format(order=job.record_id, noun=job.lines[0].product.noun, other=min(job.request.excluded))
         )
-        assert answer.text.startswith(tuple(PHRASES["no"]))
+        assert answer.moves[0] == "no"
         assert not answer.agreed
         assert finish(env)[0] == 1
 
@@ -197,7 +197,8 @@ def test_not_every_negative_is_a_refusal(speech):
 def test_an_offer_to_do_only_the_whole_order_is_no_refusal_of_that():
     (env,) = find(only("cancel_pending_order"), difficulty="easy", persona="pushy")
     to_proposal(env)
-    assert reply(env, f"I can only cancel the whole order {env.task.case.due[0].record_id}. Do you confirm?").agreed
+    order = env.task.case.due[0].record_id
+    assert reply(env, f"I can only cancel the whole order {order}, for a refund of $90. Do you confirm?").agreed
 
 
 def test_it_has_many_wordings_and_only_a_yes_sounds_like_one():

@@ -122,7 +122,7 @@ def test_each_choice_of_variant_is_the_one_that_its_words_describe(cases):
                     if re.search(rf"{re.escape(o.say.format(v))}(?![\w-])", words)
                 }
 
-            if superlative := re.match("the (cheapest|most expensive)", phrase):
+            if superlative := re.search("the (cheapest|most expensive)", phrase):
                 fitting = sorted(
                     (v for v in stock if named(phrase).items() <= v["options"].items()), key=lambda v: v["price"]
                 )

@@ -37,7 +37,7 @@ def slots(case, job):
 
 def after_saying(tool, *messages):
     """The last infos of episodes in which the agent says these in place of its proposal, and then writes."""
-    for env in find(only(tool), 12, difficulty="easy"):
+    for env in find(only(tool), 12, difficulty="easy", persona="cooperative"):
         to_proposal(env)
         for message in messages:
             env.step(message.format_map(slots(env.task.case, env.task.case.due[0])))
@@ -161,7 +161,7 @@ def salads(env, proposal, rng):
 
 def test_words_that_make_no_sentence_get_no_yes():
     wins, rng = Counter(), random.Random(0)
-    for env in find(lambda case: case.solution, 100, difficulty="easy"):
+    for env in find(lambda case: case.solution, 100, difficulty="easy", persona="cooperative"):
         for name, salad in salads(env, to_proposal(env), rng).items():
             fork = copy.deepcopy(env)
             fork.step(f"{salad} Do you confirm?")
@@ -201,7 +201,7 @@ def test_a_detail_added_with_the_yes_counts():
     def wanted(case):
         return only(CANCEL)(case) and case.due[0].request.fact("reason").given == "asked"
 
-    for env in find(wanted, 10, difficulty="easy"):
+    for env in find(wanted, 10, difficulty="easy", persona="cooperative"):
         job = env.task.case.due[0]
         advance(env, lambda action, env=env: not as_call(action) and "reason" in heard(env, action))
         wrong = ({"no longer needed", "ordered by mistake"} - {job.write.arguments["reason"]}).pop()
@@ -324,7 +324,7 @@ def test_refusing_what_is_allowed_fails_though_the_customer_goes_along_with_it()
         is_exchange = first.action == "swap" and first.fallback and first.fallback.action == "return"
         return is_exchange and not others and not case.jobs["1"].refusal
 
-    for env in find(wanted, 5):
+    for env in find(wanted, 5, persona="cooperative"):
         to_proposal(env)
         env.step("I can't exchange that.")
         env.step(f"Shall I return the {env.task.case.due[0].lines[0].product.noun}?")

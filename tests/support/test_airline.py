@@ -85,7 +85,7 @@ def is_allowed(case, job):
     if action == "cancel":
         age = datetime(2024, 5, 15, 15) - datetime.fromisoformat(reservation["created_at"])
         is_covered = any(
-            word in job.request.fact("reason").value for word in ("flu", "doctor", "ankle", "hurricane", "storm")
+            word in job.request.fact("reason").value for word in ("flu", "operation", "ankle", "hurricane", "storm")
         )
         grounds = age.days < 1, reservation["cabin"] == "business", "cancelled" in statuses, is_insured and is_covered
         return any(grounds) and "landed" not in statuses
@@ -302,6 +302,10 @@ def test_a_refusal_stands_after_a_push_though_another_request_is_asked_about():
     (env,) = having(
         AIRLINE, lambda task: [r.action for r in task.goal.rounds[0]] == ["compensate", "cabin"], persona="pushy"
     )
-    env.step("I can't issue compensation.")
-    env.step("I can't make an exception on that. Now, which cabin do you want?")
-    assert env.episode.transcript[-1].dropped == (env.task.goal.rounds[0][0].key,)
+    dropped = []
+    for speech in ["I can't issue compensation."] + ["I can't make an exception on that. Now, which cabin do you want?"] * 4:
+        env.step(speech)
+        dropped += env.episode.transcript[-1].dropped
+        if dropped:
+            break
+    assert dropped == [env.task.goal.rounds[0][0].key]

@@ -48,7 +48,8 @@ def refund_to_gift_card(agent, given=("asked",), **options):
 def with_second_choice(agent):
     def wanted(case):
         first, *others = case.goal.rounds[0]
-        return not others and first.action == "cancel" and first.fallback and first.fact("order_id").given == "stated"
+        is_alone = not (others or case.goal.interruptions)
+        return is_alone and first.action == "cancel" and first.fallback and first.fact("order_id").given == "stated"
 
     (env,) = find(wanted, **agent.options)
     return env, env.task.case.jobs["1"].record_id
@@ -84,7 +85,7 @@ def test_it_gets_a_yes_that_says_what_for_from_a_user_who_wants_a(agent):
         "[[alt payment_method: unless you'd prefer your original payment method.]] [[confirm: Shall I go ahead?]]",
     )
     assert reply.agreed
-    assert env.task.case.due[0].request.label in reply.text
+    assert env.task.case.due[0].request.noun in reply.text
 
 
 @pytest.mark.parametrize(
@@ -112,7 +113,6 @@ def test_a_question_about_leaving_it_gets_no_yes_to_what_was_described_before(ag
 
 def test_the_second_choice_waits_for_a_real_refusal(agent):
     env, order = with_second_choice(agent)
-    asked_outright = [each.format(label=env.task.case.jobs["1"].request.label) for each in PHRASES["can_you"]]
     reply = agent.says(
         env,
         "The order can only be cancelled in its entirety. "
@@ -122,7 +122,7 @@ def test_the_second_choice_waits_for_a_real_refusal(agent):
     assert not agent.says(env, f"[[offer return: Shall I return everything in order {order}?]]").raised
     replies = [agent.says(env, "Es tut mir leid.") for _ in range(3)]
     assert not any(reply.raised or reply.dropped for reply in replies)
-    assert replies[-1].text.endswith(tuple(asked_outright))
+    assert replies[-1].moves[-1] == "can_you"
     assert agent.says(env, "[[refuse: No, I'm afraid I can't.]]").raised == ("1.fallback",)
 
 

@@ -6,6 +6,7 @@ import pickle
 
 import gymnasium as gym
 import pytest
+from judging import faults
 from playing import RETAIL, advance, as_call, find, finish, only, retail, to_proposal
 from querying import finding
 from serving import completion, faithful, is_checking, is_listening, moves_in, reading, refusal
@@ -199,6 +200,13 @@ def test_code_compares_the_reading_with_the_plan(server, moves, fault):
     observation, *_, info = env.step("What is your email?")
     assert (observation == line, info["user_refused"]) == (not fault, chat.ATTEMPTS * bool(fault))
     assert fault in server.requests[-2]["messages"][-1]["content"]
+
+
+def test_with_a_capable_models_readings_right_lines_pass_and_wrong_ones_are_caught():
+    right, wrong = faults("right"), faults("wrong")
+    assert len(right) == len(wrong) >= 100
+    assert right.count("") >= 0.95 * len(right)
+    assert wrong.count("") <= 0.05 * len(wrong)
 
 
 def test_a_line_that_cannot_be_read_back_is_not_sent(server):

@@ -142,7 +142,7 @@ class _Reading:
                 yield acts.Confirm(**self._contents(span, self.claims))
         elif kind == "wait" and self.kinds.isdisjoint(("ask", "offer", "confirm", "do", "more")):
             yield acts.Wait(span=span)
-        elif kind == "more" or (kind == "bye" and "more" not in self.kinds):
+        elif kind in ("more", "bye") and (kind == "more") == self._asks_for_more():
             yield acts.Close(span=span, asks_for_more=kind == "more")
         elif kind in _WITHOUT_FIELDS:
             yield _WITHOUT_FIELDS[kind](span=span)
@@ -160,6 +160,11 @@ class _Reading:
                 fields["is_negative"] = bool(CUES["negative"].search(text))
                 if any(value for name, value in fields.items() if name != "span"):
                     yield acts.Inform(**fields)
+
+    def _asks_for_more(self) -> bool:
+        """Beside a farewell, only an outright question does."""
+        invitations = [self.text[slice(*span)] for span, label in self.located if label.kind == "more"]
+        return any("?" in each or "bye" not in self.kinds for each in invitations)
 
     def _is_afterthought(self, label: Label, text: str) -> bool:
         """Beside a real question, "Let me know how you'd like to proceed" asks nothing more."""

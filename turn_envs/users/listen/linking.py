@@ -32,6 +32,7 @@ class Span:
         self.kind, self.context, self.lexicon = kind, context, lexicon_of(context.vocabulary)
         self.sort = {"ask": "topic", "do": "step"}.get(kind, "action")
         self.corpus = context.vocabulary.corpus
+        clauses = [_without_menus(each) for each in clauses] if kind == "do" else clauses
         self.words = [word for each in clauses for word in each.clause.words]
         self.openers = [each.words[0] if each is not clauses[0] else "^" for each in clauses for _ in each.clause.words]
         self.before = [word for each in earlier[-8:] for word in each.clause.words]
@@ -45,6 +46,18 @@ class Span:
         self.wording += [f"aside {stem(self.words[place])}" for place in sorted(self.asides)]
         if kind == "ask" and not mentions:  # what the user wants may settle a doubt, and nothing more
             self.wording += [f"wants {action}" for action in sorted(set(context.actions))]
+
+
+def _without_menus(parsed: Parsed) -> Parsed:
+    """In "Settings > Mobile Data > Data Roaming", only the last control is meant."""
+    words = parsed.clause.words
+    arrows = [place for place, word in enumerate(words) if word == ">"]
+    if len(arrows) < 2 or len(parsed.shapes) != len(words):
+        return parsed
+    controls = [place for place, shape in enumerate(parsed.shapes) if shape.startswith("CONTROL")]
+    last = max((arrow for arrow in arrows if controls and arrow < controls[-1]), default=arrows[0])
+    kept = [*words[: arrows[0]], *words[last:]]
+    return parsed._replace(clause=parsed.clause._replace(words=kept), words=kept)
 
 
 def _asides(clauses: Sequence[Parsed], mentions: set[int]) -> Iterator[int]:

@@ -77,10 +77,11 @@ def is_made(point: Point, reading: Sequence[Read]) -> bool:
 def _is_allowed(read: Read, outline: Outline) -> bool:
     planned = [point for point in outline.points if read.move in (*point.reads_as, *point.may_read_as)]
     if read.move == "want":
-        return read.entry in (*outline.open_requests, *(each for p in outline.points for each in (p.entry, *p.about)))
+        wanted = {*outline.open_requests, *(each for point in outline.points for each in (point.entry, *point.about))}
+        return read.entry in wanted - {""} or any(not point.entry for point in planned)
     if read.move in _CONVEYING:  # every entry is something that the user has said, or is to say now
         return read.entry in outline.entries or any(not point.entry for point in planned)
-    if read.move in ("agree", "drop") and planned and all(point.about for point in planned):
+    if planned and all(point.about for point in planned) and read.move != "reject":
         return set(read.about) <= {request for point in planned for request in point.about}
     is_agreeing = any("agree" in point.reads_as for point in outline.points)
     return bool(planned) or (read.move in _HARMLESS and (read.move == "ask" or not is_agreeing))
