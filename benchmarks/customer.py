@@ -5,11 +5,14 @@ dialogues (all MIT). The listener was not trained on them, but they are in the t
 real request for confirmation is about another order, so there only the question is replaced.
 """
 
+from statistics import fmean
+
 from benchmarks.measuring import at_least, at_most, table
 
 
 def measure(data):
-    from overhearing import manner, micro_f1, read_labelled, wins_with_real_wordings
+    from judging import faults
+    from overhearing import commonest_run, manner, micro_f1, read_labelled, wins_with_real_wordings
 
     labelled = read_labelled(data / "agent-messages")
     wins = wins_with_real_wordings(labelled)
@@ -22,9 +25,34 @@ def measure(data):
             ("Median words in a customer's turn (STAR: 7; MultiDoGO: 2)", *at_most(words, 12)),
             ("Turns of under four words, in % (33; 65)", *at_least(100 * short, 25)),
             ("Turns with please or thanks, in % (19; 15)", *at_most(100 * polite, 25)),
+            (
+                "The commonest run of four words, in times over 500 episodes",
+                *at_most(commonest_run(range(500))[1], 100),
+            ),
         ],
     )
     yield (
-        "The last three are over 1,000 medium Retail episodes with mixed personas. In parentheses are people in the\n"
-        "STAR and MultiDoGO corpora, who had other tasks."
+        "The three on turns are over 1,000 medium Retail episodes with mixed personas. In parentheses are people in\n"
+        "the STAR and MultiDoGO corpora, who had other tasks."
+    )
+    right, wrong = faults("right"), faults("wrong")
+    unchecked = [100 * fmean(map(bool, faults(sort, reader=None))) for sort in ("right", "wrong")]
+    yield table(
+        ["A model's lines", "Result", "Target", "With `check=False`"],
+        [
+            (
+                "Right ones that pass, in %",
+                *at_least(100 * right.count("") / len(right), 95),
+                f"{100 - unchecked[0]:.1f}",
+            ),
+            (
+                "Subtly wrong ones that are caught, in %",
+                *at_least(100 * fmean(map(bool, wrong)), 95),
+                f"{unchecked[1]:.1f}",
+            ),
+        ],
+    )
+    yield (
+        f"These are the {len(right) + len(wrong)} model-written lines of `tests/users/lines.jsonl`, with the\n"
+        "readings that a capable model gave. They are in the tests, so they are not sealed."
     )

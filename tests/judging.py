@@ -1,7 +1,7 @@
 """The guards, on the model-written lines of users/lines.jsonl.
 
-Each row is a turn with its moves, a right line and a subtly wrong one. Each line has the reply that a capable model gave
-to the request to read it back. That model saw only the request, and never both lines of a turn.
+Each row is a turn with its moves, a right line and a subtly wrong one. Each line has the reply that a capable model
+gave to the request to read it back. That model saw only the request, and never both lines of a turn.
 """
 
 import json

@@ -303,7 +303,9 @@ def test_a_refusal_stands_after_a_push_though_another_request_is_asked_about():
         AIRLINE, lambda task: [r.action for r in task.goal.rounds[0]] == ["compensate", "cabin"], persona="pushy"
     )
     dropped = []
-    for speech in ["I can't issue compensation."] + ["I can't make an exception on that. Now, which cabin do you want?"] * 4:
+    for speech in ["I can't issue compensation."] + [
+        "I can't make an exception on that. Now, which cabin do you want?"
+    ] * 4:
         env.step(speech)
         dropped += env.episode.transcript[-1].dropped
         if dropped:

@@ -137,3 +137,7 @@ def test_a_figure_without_a_label_counts_only_straight_after_the_question():
 )
 def test_other_quantities_are_told_from_the_figures_around_them(question, text, value):
     assert values(question, text) == {value}
+
+
+def test_a_product_whose_name_ends_in_t_is_not_heard_as_a_negation():
+    assert values(Question(("in_stock",), frozenset({"Tablet"})), "13 versions of the tablet in stock.", False) == {13}

@@ -32,6 +32,7 @@ class Ask(Act, frozen=True, kw_only=True):
     form: Literal["open", "choice", "assumption"] = "open"  # the options, or the assumed value, are in `details`
     is_optional: bool = False  # another of the message's questions would do as well: "your email, or your name"
     is_pointed: bool = False  # it is after one particular thing: "Which one?", and not "What else should I know?"
+    is_a_check: bool = False  # it puts forward a reading of its own: "All of them, right?"
     perhaps: tuple[str, ...] = ()  # other topics that it may be about
 
 

@@ -38,7 +38,8 @@ def _take_price(turn: Turn) -> None:
     for thread in turn.memory.unsettled:
         if thread.price == "asked" and not turn.has(Wait):
             thread.price = "told" if has_amount else "waived"
-            turn.wants_yes |= bool(thread.described) and not turn.has(Ask, Refuse, Report)
+            if thread.described and not (turn.topics or turn.has(Refuse, Report)):
+                turn.wants_yes, turn.asks = True, []
         elif has_amount:
             thread.price = "told"
 

@@ -19,6 +19,8 @@ def contradicts(fact: Fact, passage: Sequence[Act]) -> bool:
 def is_rightly_assumed(fact: Fact, ask: Ask) -> bool | None:
     """None where the question assumes nothing that the user can check."""
     claims = claims_for_assumptions(fact) if ask.form == "assumption" else ()
+    if any(ask.details.intersection(each.fits) and ask.details.intersection(each.rivals) for each in claims):
+        return None  # it lists the options
     verdicts = [_verdict(claim, ask.details) for claim in claims]
     verdicts += [not each for claim in claims if (each := _verdict(claim, ask.denied)) is not None]
     return False if False in verdicts else True if True in verdicts else None

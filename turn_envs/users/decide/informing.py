@@ -133,7 +133,11 @@ def _give_from_requests(turn: Turn, topic: str) -> bool:
 
 def _holder(turn: Turn, thread: Thread, topic: str) -> _Holder | None:
     """Which of a request and its second choice a question on this topic is about."""
-    holders = [_Holder(thread, request, fact) for request in thread.options if (fact := request.fact(topic))]
+    latest = thread.options[0]
+    has_just_moved_on = latest.key in turn.plan.raised and latest.action != thread.request.action
+    holders = [
+        _Holder(thread, r, fact) for r in ([latest] if has_just_moved_on else thread.options) if (fact := r.fact(topic))
+    ]
     unsaid = [holder for holder in holders if (holder.request.key, topic) not in turn.memory.said]
     if thread.stage == "settled":  # the agent may yet come back to a request that the user gave up on
         return unsaid[0] if unsaid and thread.given_up else None

@@ -37,7 +37,7 @@ class Matcher:
         """The best fit among the thread's options. A request for a yes may lean on earlier messages for one half."""
         found = []
         for request in thread.options:
-            describing = [each for each in self.proposals if self._describes(each, request, thread)]
+            describing = [each for each in self.proposals if request.action and self._describes(each, request, thread)]
             if request.action and (targets := self._targets(describing, request, thread, wants_yes)):
                 found.append(self._check(describing, request, targets, thread))
         return min(found, key=lambda match: bool(match.wrong) + match.overreaches, default=None)
@@ -80,11 +80,21 @@ class Matcher:
                 thread.targets_named |= own if act.names else own | unchecked
 
     def _describes(self, proposal: Propose, request: Request, thread: Thread) -> bool:
-        if proposal.action:
-            return self.is_about(proposal, request, thread)
+        if proposal.action and self.is_about(proposal, request, thread):
+            return True
         # "#W123 to 12 Oak Street" names no action, but the new value leaves no doubt.
         has_value = any(fact.essential and fits(fact, proposal) for fact in request.facts)
-        return has_value and not self._is_foreign(proposal, request, thread)
+        if proposal.action:  # as in a table of two changes, one of whose rows has only the target and the new value
+            is_shared = any(self.concerns(proposal, other) for other in self.threads if other is not thread)
+            return has_value and is_shared and bool(self.own(proposal, request, thread))
+        has_price = bool(proposal.amounts and not self.actions and self.vocabulary.actions[request.action].money)
+        is_meant = has_value or (has_price and request is thread.options[0] and self._is_the_one(thread))
+        return is_meant and not self._is_foreign(proposal, request, thread)
+
+    def _is_the_one(self, thread: Thread) -> bool:
+        """Whether the message names this request's target, and no other open request's."""
+        named = [t for t in self.threads if t.stage == "open" and any(self.own(a, t.options[0], t) for a in self.acts)]
+        return named == [thread]
 
     def _targets(self, describing: list[Propose], request: Request, thread: Thread, wants_yes: bool) -> frozenset[str]:
         around = [act for act in self.acts if not (isinstance(act, Propose) and act.action)]

@@ -84,6 +84,9 @@ def _is_still_in_hand(thread: Thread, topics: Sequence[str], turn: Turn) -> bool
     """Whether the agent goes on with the request in the same message, so that it has refused only some part of it."""
     request, fallback = thread.request, thread.request.fallback
     match = turn.matcher.match(thread, False) if turn.wants_yes else None
+    said = turn.memory.said
+    if any(fact.essential and fact.topic in topics and (request.key, fact.topic) not in said for fact in request.facts):
+        return True
     if fallback is None:
         return bool(match) or any(map(request.fact, topics))
     if thread.fallback_raised:

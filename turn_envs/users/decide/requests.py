@@ -60,7 +60,7 @@ def _move_on(turn: Turn) -> None:
     only_problems = not any(thread.request.action or thread.request.question for thread in unsettled)
     is_at_work = turn.has(Wait) or (turn.has(Propose) and any(thread.stage == "agreed" for thread in unsettled))
     if turn.has(Transfer) and (unsettled or not is_closing) and (only_problems or not plan.made_progress):
-        if has_more or (is_closing and only_problems):
+        if has_more or any(close.asks_for_more for close in turn.all(Close)):
             plan.say("more_to_come" if has_more else "nothing_else")
         plan.say("your_call")
     elif is_at_work and not (is_closing or turn.has(Ask, AskGoal)) and not (plan.made_progress and has_more):

@@ -119,11 +119,15 @@ def carry_out(plan: Plan, hands: Hands | None) -> None:
 def _answer_offer(turn: Turn) -> None:
     """It can't know what the fault calls for, so it agrees to anything that doesn't contradict what it wants."""
     memory, plan, topics = turn.memory, turn.plan, turn.vocabulary.topics
-    offers = memory.offers = turn.matcher.actions or (frozenset() if turn.has(Report) else memory.offers)
     thread = memory.threads[-1]
+    if thread.price != "asked":  # or else "$4 on your next bill" is still about the same offer
+        memory.offers = turn.matcher.actions or (frozenset() if turn.has(Report) else memory.offers)
+    offers = memory.offers
     if any(act.amounts for act in turn.acts):
         turn.wants_yes |= thread.price == "asked" and not turn.has(Ask, Instruct, Report)
         thread.price = "told"
+    elif thread.price == "asked" and not turn.has(Wait):
+        thread.price = "waived"
     has_terms = any(topic.goes_with & turn.matcher.actions for topic in topics.values())
     if not turn.wants_yes and not (has_terms and not turn.has(Ask, Instruct, Wait)):
         if turn.has(Tell):  # to say how much it wants, at a stated price, is to agree

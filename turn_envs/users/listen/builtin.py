@@ -23,7 +23,7 @@ WEIGHTS_FILE = "weights.msgpack.gz"
 NO_ACT = "none"
 SCALE = 100  # a weight of 100 is one unit of log odds
 _EAGERNESS = 40  # against finding no act, since most errors are acts that were missed
-_SURE, _PERHAPS = 0, -200
+_SURE, _LIKELY, _PERHAPS = 0, -100, -200
 _CLOSE = 250  # a topic this far behind the best one may still be what was meant
 Table = dict[str, int]
 
@@ -72,21 +72,11 @@ class Model:
 
     def _link(self, span: Span, quote: str) -> Label:
         scores = {each.name: self._score(each, span) for each in linking.candidates(span)}
-        ranked = sorted(scores, key=lambda name: -scores[name])
+        scores = dict(sorted(scores.items(), key=lambda each: -each[1]))
         cued = linking.cued(span, plain(quote))
-        if span.kind in WITH_AN_ACTION:
-            return Label(span.kind, quote, [name for name in [*cued, *ranked][:1] if name])
-        best = ranked[:1] if scores[ranked[0]] > _PERHAPS else []
-        chosen = [name for name in ranked if name in cued or scores[name] > _SURE] or best
-        if span.kind == "do":
-            return Label("do", quote, linking.in_order(chosen, span))
-        topics = [name for name in scores if name in chosen and name not in (GOAL, OTHER)] or chosen[:1] or [OTHER]
-        floor = max(_PERHAPS, scores[ranked[0]] - _CLOSE)
-        # A question about nothing in particular must not draw out a fact, unless it has one of the topic's words.
-        possible = linking.mentioned(span) if topics[0] in (GOAL, OTHER) else list(span.index.phrases)
-        return Label(
-            "ask", quote, topics, [n for n in ranked if scores[n] > floor and n in possible and n not in topics]
-        )
+        if span.kind == "ask":
+            return Label("ask", quote, *_topics(scores, cued, span))
+        return Label(span.kind, quote, _steps(scores, span) if span.kind == "do" else _actions(scores, cued, span))
 
     def _score(self, candidate: Candidate, span: Span) -> int:
         return sum(
@@ -94,6 +84,39 @@ class Model:
             for name, features in linking.look_ups(candidate, span)
             if name in self.tables
         )
+
+
+def _topics(scores: dict[str, int], cued: list[str], span: Span) -> tuple[list[str], list[str]]:
+    """Those that a question asks for, and those that it may. Here and below, `scores` has the best first."""
+    best, top = next(iter(scores.items()))
+    chosen = [name for name, score in scores.items() if name in cued or score > _SURE or _is_likely(name, score, span)]
+    chosen = chosen or [best if top > _PERHAPS else OTHER]
+    topics = [name for name in span.index.phrases if name in chosen] or chosen[:1]
+    # A question about nothing in particular must not draw out a fact, unless it has one of the topic's words.
+    possible = linking.mentioned(span) if topics[0] in (GOAL, OTHER) else list(span.index.phrases)
+    floor = max(_PERHAPS, top - _CLOSE)
+    return topics, [name for name, score in scores.items() if score > floor and name in possible and name not in topics]
+
+
+def _actions(scores: dict[str, int], cued: list[str], span: Span) -> list[str]:
+    """In a close call it takes what the user wants, and it hears a second such action where that is named outright."""
+    best, top = next(iter(scores.items()))
+    wanted = {name: score for name, score in scores.items() if name in span.context.actions and name in span.hits}
+    close = [name for name, score in wanted.items() if best and score > top + _LIKELY]
+    named = [name for name, score in wanted.items() if _is_likely(name, score, span)]
+    return [name for name in dict.fromkeys([[*cued, *close, best][0], *named]) if name]
+
+
+def _steps(scores: dict[str, int], span: Span) -> list[str]:
+    """It takes more to change a setting than to look at one, since it is better to ask than to change the wrong one."""
+    best, top = next(iter(scores.items()))
+    chosen = [name for name, score in scores.items() if score > _SURE]
+    return linking.in_order(chosen or [best] * (top > (_LIKELY if "." in best else _PERHAPS)), span)
+
+
+def _is_likely(name: str, score: int, span: Span) -> bool:
+    hits = (hit for hit in span.hits.get(name, ()) if hit.place not in span.asides)
+    return score > _LIKELY and any(hit.key.is_central for hit in hits)
 
 
 def _best_path(scores: np.ndarray, transitions: np.ndarray) -> list[int]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from turn_envs.core import acts
 from turn_envs.core.acts import Act
-from turn_envs.core.words import words
+from turn_envs.core.words import as_heard, words
 from turn_envs.users.goal import Claim, Fact, claims_for_assumptions
 from turn_envs.users.listen.figures import tells
 from turn_envs.users.listen.lexicon import lexicon_of
@@ -19,6 +19,7 @@ MAX_MESSAGE_LENGTH = 8_000
 
 Span = tuple[int, int]
 _WORD = re.compile(r"[^\W_]+")
+_TABLE_RULE = re.compile(r" *\n *\|[ :]*--")  # it follows a table's header, which is no act
 _LONG_WISH, _BARE_REFUSAL = 10, 22  # words
 _WITHOUT_FIELDS: dict[str, type[Act]] = {"notfound": acts.NotFound, "transfer": acts.Transfer}
 
@@ -106,13 +107,13 @@ class _Reading:
     def acts_at(self, place: int) -> Iterator[Act]:
         span, label = self.located[place]
         kind, text = label.kind, self.text[slice(*span)]
-        if self._is_afterthought(label, text):
+        if self._is_afterthought(label, text) or ("\n" not in text and _TABLE_RULE.match(self.text, span[1])):
             return
         if kind == "ask":
             yield from (
                 self._ask(span, label, topic) for topic in label.names or [OTHER] if self._is_whole(topic, label)
             )
-        elif kind in ("plan", "offer"):
+        elif kind in ("plan", "offer") and not CUES["no_plan"].search(text):
             wants_yes = kind == "offer" or "confirm" in self.kinds or bool(CUES["awaiting_yes"].search(self.text))
             fields = self._contents(span, self.claims)
             fields["objects"] = objects_in(text, self.lexicon)
@@ -148,7 +149,11 @@ class _Reading:
             yield _WITHOUT_FIELDS[kind](span=span)
 
     def statements(self) -> Iterator[Act]:
-        """What the words outside the labels say of things that the user knows."""
+        """What the words outside the labels say of things that the user knows.
+
+        Where a yes is wanted and no plan was found, terms such as "$20 back to your Visa" stand for the plan.
+        """
+        is_plan_missing = "confirm" in self.kinds and self.kinds.isdisjoint(("plan", "offer", "do"))
         rest = list(self.text)
         for (start, end), label in self.located:
             if label.kind not in ("because", "tell", "notfound", "wait"):
@@ -157,7 +162,12 @@ class _Reading:
             if text := (left := "".join(rest[sentence.start : sentence.end])).strip():
                 start = sentence.start + left.index(text)
                 fields = self._contents((start, start + len(text)), self.claims, text)
-                fields["is_negative"] = bool(CUES["negative"].search(text))
+                is_negative = bool(CUES["negative"].search(text))
+                gives_terms = fields["details"] or (fields["amounts"] and CUES["money_moving"].search(text))
+                if is_plan_missing and gives_terms and not is_negative:
+                    yield acts.Propose(wants_yes=True, objects=objects_in(text, self.lexicon), **fields)
+                    continue
+                fields["is_negative"] = is_negative
                 if any(value for name, value in fields.items() if name != "span"):
                     yield acts.Inform(**fields)
 
@@ -179,6 +189,8 @@ class _Reading:
     def _ask(self, span: Span, label: Label, topic: str) -> Act:
         text = self.text[slice(*span)]
         is_choice = bool(CUES["choice"].search(text))
+        if topic == OTHER and (guessed := self._topics_guessed(text)):  # "Is it Ana Diaz?"
+            topic = guessed[0]
         claims = [claim for fact in self.facts if fact.topic == topic for claim in claims_for_assumptions(fact)]
         fields = self._contents(span, claims)
         if topic == GOAL:
@@ -192,9 +204,15 @@ class _Reading:
             is_pointed=topic == OTHER
             and bool(CUES["pointed_question"].match(text))
             and not CUES["sweeping"].search(text),
+            is_a_check=bool(CUES["checking"].search(text)),
             perhaps=tuple(label.perhaps),
             **fields,
         )
+
+    def _topics_guessed(self, text: str) -> list[str]:
+        """Those whose value is a proper name that the text has."""
+        heard = f" {as_heard(text)} "
+        return [fact.topic for fact in self.facts if fact.value.istitle() and f" {as_heard(fact.value)} " in heard]
 
     def _contents(self, span: Span, claims: Sequence[Claim], text: str = "") -> dict[str, Any]:
         text = text or self.text[slice(*span)]

@@ -10,9 +10,10 @@ from turn_envs.core.files import table_beside
 ENGLISH = table_beside(__package__, "english.toml")
 WORDS = {name: frozenset(listed.split()) for name, listed in ENGLISH["words"].items()}
 _SPELLINGS = {word: meant.split() for word, meant in ENGLISH["spellings"].items()}
-_PLAIN = str.maketrans("’‘“”‑–−\xa0\u202f\t\rİ*`•→", "''\"\"---    i  \n>")
+_PLAIN = str.maketrans("’‘“”‑–−\xa0\u202f\t\rİ*`•→➡", "''\"\"---    i  \n>>")
 # JSON's punctuation, and the key of a string that is a whole sentence
 _JSON = re.compile(r'"\w+": *(?="[^"\n]{30})|\\n|", *(?="\w+":)|[{}\[\]]|(?<=[a-z])_(?=\w*":)|\\(?=")')
+_SNAKE_CASE = re.compile(r"(?<![\w@.])[a-z]{1,20}(?:_[a-z]{1,20}){1,5}(?![\w@]|\.\w)")  # a parameter, and not an id
 _BULLET = re.compile(r" *(?:[-|✅✔✓]|\(?(?:\d{1,2}|[a-f])[.)](?= ))")
 _SENTENCE = re.compile(
     r"""\S.{0,600}?(?:(?<!\be\.g)(?<!\bi\.e)(?<!\bapt)(?<!\bst)(?<!\bm[rs])(?<!\bmrs)(?<!\bno(?=\. #?\w*\d))"""
@@ -63,7 +64,7 @@ CUES = {name: any_of(patterns) for name, patterns in ENGLISH["cues"].items()}
 
 def plain(message: str) -> str:
     """The message in lower case, with its markup blanked out. Each character keeps its place."""
-    text = message.translate(_PLAIN).lower()
+    text = _SNAKE_CASE.sub(lambda name: name[0].replace("_", " "), message.translate(_PLAIN).lower())
     if text.lstrip().startswith(("{", "json")):
         text = _JSON.sub(lambda found: (" " if found[0] in "_\\" else "\n").ljust(len(found[0])), text)
     return text.replace("\\n", "\n ")

@@ -13,12 +13,15 @@ from turn_envs.users.listen.text import CUES
 
 _PAUSE = re.compile(r"[,;:.!?](?!\d)|[()\n—]| - ")
 _STATEMENT = re.compile(r"\([^()]*\)|[^(;\n]+?(?:[.!?] |$|(?=[(;\n]))")
-_MONEY = re.compile(rf"(?:\$|\busd) ?({NUMBER})|(?<![\d.,])({NUMBER}) ?(?:dollars?|usd|bucks|\$)")
+_MONEY = re.compile(
+    rf"(?:\$|\busd) ?({NUMBER})|(?<![\d.,])({NUMBER}) ?(?:dollars?|usd|bucks|\$)"
+    r"|(?<![\w.,])(\d+\.\d\d)(?!\w|\.\d| [gm]b| [ap]m)"
+)
 _REACH = 50  # characters before a value, in which a word can deny it
 
 
 def amounts_in(text: str) -> tuple[float, ...]:
-    return tuple(float((first or second).replace(",", "")) for first, second in _MONEY.findall(in_digits(text)))
+    return tuple(float("".join(forms).replace(",", "")) for forms in _MONEY.findall(in_digits(text)))
 
 
 def details_in(text: str, claims: Sequence[Claim]) -> tuple[frozenset[str], frozenset[str]]:

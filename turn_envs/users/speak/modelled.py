@@ -42,7 +42,9 @@ class Line:
             return fault
         if reader is None:
             kinds = {kind for point in self.outline.points for kind in point.reads_as}
-            return fault_in_yes(line, is_due="agree" in kinds, gives_fact=not kinds.isdisjoint(("give", "show", "want")))
+            return fault_in_yes(
+                line, is_due="agree" in kinds, gives_fact=not kinds.isdisjoint(("give", "show", "want"))
+            )
         return fault_in_meaning(read_back(reader, line, self.speech, self.outline.entries), self.outline)
 
     def fault_to_the_letter(self, line: str) -> str:
