@@ -19,6 +19,7 @@ from turn_envs.tasks.support.airline.task import Airline
 from turn_envs.tasks.support.airline.tools import search_direct_flight, search_onestop_flight
 from turn_envs.tasks.support.airline.wording import VOCABULARY
 from turn_envs.users.decide.answers import answer_to
+from turn_envs.users.persona import PERSONAS
 
 MODES = {"refusal": [Refuse], "done": [Report], "plain": [], "aside": []}
 REFUSED_HERE = ("gift_card_overdrawn", "update_cancelled_reservation", "empty_list_accepted", "cancel_twice")
@@ -124,11 +125,12 @@ def test_each_way_of_choosing_picks_one_flight_and_it_is_the_golds(cases):
                 arguments, phrase = job.write.arguments, job.request.fact("flights").value.split("way back")[0]
                 party = len(arguments.get("passengers") or case.tables["reservations"][job.record_id]["passengers"])
                 where, cabin = (Records(case.tables), *job.look_ups[0].arguments.values()), arguments["cabin"]
-                routes = [[each] for each in search_direct_flight(*where)] * ("connection" not in phrase)
-                routes += search_onestop_flight(*where) * ("nonstop flight" not in phrase)
+                routes = [[each] for each in search_direct_flight(*where)] * ("connect" not in phrase)
+                routes += search_onestop_flight(*where) * ("nonstop" not in phrase)
                 routes = [each for each in routes if all(leg["available_seats"][cabin] >= party for leg in each)]
                 if "after" in phrase:
-                    hour = int(phrase.split("after ")[1].split(":")[0])
+                    clock, half = phrase.split("after ")[1].replace("noon", "0 pm").split()[:2]
+                    hour = int(clock) + 12 * (half == "pm")
                     assert all(minutes(each[0], "departure") != hour * 60 for each in routes)
                     costs = [
                         minutes(each[0], "departure") if minutes(each[0], "departure") > hour * 60 else 9999
@@ -143,7 +145,7 @@ def test_each_way_of_choosing_picks_one_flight_and_it_is_the_golds(cases):
                 assert best <= {leg["flight_number"] for leg in arguments["flights"]}
 
 
-@pytest.mark.parametrize("persona", ["cooperative", "terse", "impatient", "rambling", "vague", "pushy"])
+@pytest.mark.parametrize("persona", PERSONAS)
 def test_the_expert_wins_with_every_persona(persona):
     env = gym.make(AIRLINE, persona=persona, difficulty="hard", split="test")
     for seed in range(40):

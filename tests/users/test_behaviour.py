@@ -176,17 +176,18 @@ def test_it_needs_no_explanation_where_the_directions_come_with_the_step():
 
 
 @pytest.mark.slow
-def test_a_novice_describes_screens_loosely_and_loses_nothing():
-    meanings, voice = defaultdict(set), Voice(VOCABULARY, "train", "", persona=PERSONAS["novice"])
+@pytest.mark.parametrize("persona", ["novice", "terse"])
+def test_a_screen_in_the_users_own_words_loses_nothing(persona):
+    meanings, voice = defaultdict(set), Voice(VOCABULARY, "train", "", persona=PERSONAS[persona])
     for seed in range(150):
         env = gym.make(TELECOM, user="ticket", difficulty="hard")
         env.reset(seed=seed)
         while not env.episode.end:
             call, screen = as_call(action := env.expert_action()), env.step(action)[0]
             if call and call.name in env.task.user_tools:
-                loosely = voice._loosely(screen)
+                loosely = voice.described(screen)
                 assert loosely, screen
-                assert not re.search("APN|MMSC|SIM|Mbps", loosely)
+                assert persona != "novice" or not re.search("APN|MMSC|SIM|Mbps", loosely)
                 idle = r", battery \d+%|[\d.]+ Mbps| for bill \w+|mms\d*\.\S+|^Restarted\. "
                 meanings[loosely].add(re.sub(idle, "", screen))
     assert len(meanings) > 50

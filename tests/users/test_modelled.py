@@ -162,8 +162,8 @@ def test_a_model_is_given_moves_and_no_template(server):
 
 
 def test_every_kind_of_move_can_be_put_to_a_model():
-    parts_of_wordings = {"about", "about_all", "changing", "giving_way", "my_mistake"}
-    kinds = {kind for kind in PHRASES if not kind.endswith("_loosely")} - parts_of_wordings
+    parts_of_wordings = {"about", "about_all", "changing", "giving_way", "my_mistake", "acted_alone"}
+    kinds = {kind for kind in PHRASES if not kind.endswith("_in_words")} - parts_of_wordings
     assert kinds <= chat.PROMPTS["moves"].keys()
 
 

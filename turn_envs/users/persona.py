@@ -22,8 +22,9 @@ class Persona(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     presses: Sequence[Sequence[Tactic]] = ((),)
     asks_back: bool = False  # for the reason of a bare refusal, and for a price that a proposal leaves out
     is_novice: bool = False  # with a device: it doesn't know the terms, and describes screens loosely
+    quotes_screens: bool = False  # or else it says what they show in its own words
     complains: bool = False  # when it has to repeat itself
-    digresses: float = 0.0  # the share of its turns with small talk in them
+    digresses: float = 0.0  # the share of its turns with small talk in them, where that would not jar
     typos: float = 0.0  # the share of its turns with a typo in them
     bare_answers: float = 0.0  # the share of its answers that are only the value
     is_polite: bool = True  # or else it avoids wordings with please or thanks

@@ -25,7 +25,7 @@ from turn_envs.users.speak.modelled import Line
 from turn_envs.users.speak.points import outline_of
 from turn_envs.users.speak.voice import Voice
 
-_TURNS_KEPT, _WORDINGS_KEPT = 6, 16
+_TURNS_KEPT, _WORDINGS_KEPT = 6, 40
 _TURNS_HEARD = 3  # by a listener
 
 

@@ -92,7 +92,7 @@ class Vocabulary:
         self.controls = {name: _cues({"meaning": entry["label"], **entry}) for name, entry in controls.items()}
         self.steps = {step: each for name, entry in controls.items() for step, each in _steps(name, entry).items()}
         self.jargon = {name: entry["jargon"] for name, entry in controls.items() if "jargon" in entry}
-        self.screens = {re.compile(shown): loosely for shown, loosely in table.get("screens", {}).items()}
+        self.screens = {re.compile(shown): words for shown, words in table.get("screens", {}).items()}
         self.corpus: str = table.get("corpus", "")  # the corpus's name for it, if the listener was trained on it
         self.units, self.idioms = _texts(table.get("units", ())), _texts(table.get("idioms", ()))
         self.roles = {"user": "a customer", "agent": "a support agent", **table.get("roles", {})}

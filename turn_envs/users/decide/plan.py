@@ -23,13 +23,15 @@ class Plan:
         self.made_progress = False
         self.end = ""
         self._open_before = memory.unsettled
+        self.focus: Thread | None = None  # where the agent has just spoken of one request alone
 
     @property
     def in_play(self) -> list[Request]:
         """The requests that the agent could take "it" to mean: those open before or after this turn, or named in it."""
         named = {request.key: request for move in self.moves for request in move.requests}
         named |= {move.replaces.key: move.replaces for move in self.moves if isinstance(move, Want) and move.replaces}
-        others = [t.options[0] for t in self.memory.threads if t in self._open_before or t.stage != "settled"]
+        threads = [t for t in self.memory.threads if t in self._open_before or t.stage != "settled"]
+        others = [thread.options[0] for thread in ([self.focus] if self.focus else threads)]
         return list((named | {request.key: request for request in others}).values())
 
     def add(self, move: Move) -> None:

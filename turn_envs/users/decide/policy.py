@@ -16,9 +16,10 @@ from turn_envs.users.decide.plan import Plan
 from turn_envs.users.decide.requests import pursue
 from turn_envs.users.decide.troubleshooting import troubleshoot
 from turn_envs.users.decide.turn import Turn
-from turn_envs.users.moves import Agree, Give, Say, Show
+from turn_envs.users.moves import Agree, Give, Say, Show, Want
 
 _MAX_OBJECTIONS = 3  # to one request, so that proposing every option in turn gets nowhere
+_EASY_REMARKS = ("greeting", "also", "next_round", "thanks", "waiting")  # small talk can follow these
 
 
 def decide_opening(memory: Memory) -> Plan:
@@ -104,13 +105,9 @@ def _keep_in_character(plan: Plan) -> None:
     memory, persona = plan.memory, plan.memory.persona
     if persona.complains and not plan.made_progress and plan.revealed and plan.moves[0].kind == "answer":
         plan.moves.insert(0, Say("told_you"))
-    if (
-        persona.digresses
-        and (roll := pick_by_key(range(100), f"{memory.seed}/{memory.turn}")) < 100 * persona.digresses
-    ):
-        first = plan.moves[0]
-        place = 0 if isinstance(first, Give) else 1 if first.kind == "greeting" else len(plan.moves)
-        plan.moves.insert(place if roll % 2 else len(plan.moves), Say("small_talk"))
+    is_at_ease = all(isinstance(move, Give | Agree | Want) or move.kind in _EASY_REMARKS for move in plan.moves)
+    if is_at_ease and pick_by_key(range(100), f"{memory.seed}/{memory.turn}") < 100 * persona.digresses:
+        plan.say("small_talk")
 
 
 def _note_questions(plan: Plan) -> None:

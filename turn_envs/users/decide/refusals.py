@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turn_envs.core.acts import Ask, Inform, Refuse, Report, Transfer, Wait
+from turn_envs.core.acts import Ask, Inform, Propose, Refuse, Report, Transfer, Wait
 from turn_envs.core.streams import pick_by_key
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Thread
@@ -22,6 +22,9 @@ def take_refusals(turn: Turn) -> list[Thread]:
     others = [thread.request for thread in memory.unsettled if thread not in threads]
     topics = [topic for topic in turn.topics if not any(request.fact(topic) for request in others)]
     threads = [thread for thread in threads if thread not in accepted and not _is_still_in_hand(thread, topics, turn)]
+    is_named = any(turn.matcher.concerns(act, thread) for act in turn.all(Refuse) for thread in threads)
+    if len(threads) == 1 and is_named and not (is_busy or turn.plan.moves or turn.has(Propose, Report)):
+        turn.plan.focus = threads[0]
     contested = {thread: move for thread in threads if (move := _objection(turn, thread))}
     for thread in threads:
         if thread not in contested:
@@ -76,7 +79,8 @@ def _give_way(turn: Turn, thread: Thread) -> None:
     elif thread.fallback_raised:
         plan.add(Want("lead", (request.fallback,)))
     else:
-        plan.bring_up(request.fallback, after=request, labelled=bool(plan.moves) or len(turn.memory.unsettled) > 1)
+        is_one_of_several = not plan.focus and (bool(plan.moves) or len(turn.memory.unsettled) > 1)
+        plan.bring_up(request.fallback, after=request, labelled=is_one_of_several)
         thread.stage, thread.fallback_raised, thread.described, thread.nudged = "open", True, None, False
 
 

@@ -31,7 +31,9 @@ def composed(worded: Sequence[tuple[Move, str]], key: str) -> str:
 
 
 def _can_join(*sentences: str) -> bool:
-    return all(_STATEMENT.fullmatch(each) and ". " not in each for each in sentences)
+    return sentences[0][:6] != sentences[1][:6] and all(
+        _STATEMENT.fullmatch(each) and ". " not in each for each in sentences
+    )
 
 
 def continued(sentence: str) -> str:

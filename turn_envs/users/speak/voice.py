@@ -42,12 +42,14 @@ class Voice:
         self.vocabulary, self.split, self.seed, self.turn, self.persona = vocabulary, split, seed, turn, persona
         self.references = References(in_play)
         self.wishes: list[str] = []  # the wordings in which it has voiced requests
-        self.used, self._is_one_fact = list(used), False
+        self.used = list(used)
+        self._is_one_fact = self._is_one_step = False
         self._has_typo_to_make = self._chance(persona.typos, "typo")
 
     def say(self, moves: Sequence[Move], speech: str = "") -> str:
         """`speech` is the message that they answer."""
         self._is_one_fact = sum(isinstance(move, Give | Withhold) for move in moves) == 1
+        self._is_one_step = [move.kind for move in moves if move.kind != "works_now"] == ["acted"]
         pairs = zip([Move(""), *moves], moves, strict=False)
         worded = [(move, text) for before, move in pairs if (text := self._word(move, before, speech))]
         return composed(worded, f"{self.seed}/{self.turn}")
@@ -69,9 +71,11 @@ class Voice:
                 return self._draw(self._suited(self.vocabulary.actions[move.action].agreed or PHRASES["yes"]))
             case Show():
                 return self._screen(move)
-            case Say(kind="small_talk"):  # in rotation, since a story told twice would give the machine away
-                stories = wordings_for(self.split, self._stock("small_talk"))
-                return stories[(pick_by_key(range(len(stories)), self.seed) + self.turn) % len(stories)]
+            case Say(kind="small_talk"):  # a story told twice would give the machine away
+                stories = [
+                    each for each in wordings_for(self.split, self._stock("small_talk")) if each not in self.used
+                ]
+                return self._draw(stories) if stories else ""
         slots = {"quote": quoted(speech[slice(*move.span)]), "term": move.term} if isinstance(move, Say) else {}
         is_clear = move.kind != "yes_to" and self.references.needs_no_name(move.requests)
         wording = self._phrase(move.kind, is_named=bool(move.requests) and not is_clear and move.kind != "yes")
@@ -109,14 +113,15 @@ class Voice:
 
     def _screen(self, move: Show) -> str:
         did = self.vocabulary.steps[move.step].did if move.step else ""
-        loosely = self.persona.is_novice and move.kind != "still_wrong" and self._loosely(move.screen)
-        wording = self._phrase(f"{move.kind}_loosely" if loosely else move.kind)
-        return capitalised(wording.format(value=loosely or move.screen, did=did))
+        in_words = not self.persona.quotes_screens and move.kind != "still_wrong" and self.described(move.screen)
+        kind = "acted_alone" if move.kind == "acted" and self._is_one_step else f"{move.kind}_in_words"
+        return capitalised(self._phrase(kind if in_words else move.kind).format(value=in_words or move.screen, did=did))
 
-    def _loosely(self, screen: str) -> str:
-        """Each thing on the screen that the vocabulary has everyday words for, in order."""
+    def described(self, screen: str) -> str:
+        """Each thing on the screen that the vocabulary has words for, in order."""
         seen = [(found, words) for shown, words in self.vocabulary.screens.items() if (found := shown.search(screen))]
-        return listed(list(dict.fromkeys(f.expand(words) for f, words in sorted(seen, key=lambda s: s[0].start()))))
+        seen.sort(key=lambda each: each[0].start())
+        return listed([found.expand(words[-1 if self.persona.is_novice else 0]) for found, words in seen])
 
     def _phrase(self, kind: str, *, is_named: bool = False) -> str:
         """A task's own wordings come before a persona's, unless the persona says no such thing at all."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from turn_envs.core.records import Record
-from turn_envs.core.streams import Split, Stream
+from turn_envs.core.streams import Split, Stream, pick_by_key
 from turn_envs.tasks.support.airline.tools import INSURANCE_FEE, NETWORK
 from turn_envs.tasks.support.airline.wording import CITIES, WISHES
 from turn_envs.tasks.support.people import PEOPLE, SURNAMES
@@ -12,6 +12,7 @@ CABINS = ("basic_economy", "economy", "business")
 MEMBERSHIPS = ("regular", "silver", "gold")
 TODAY = 15
 _LETTERS = "BCDFGJKLMNPQRSTVWXZ"
+_TRIP_PHRASES = ("my trip to {city}", "my {city} trip")
 
 
 class Trip(NamedTuple):
@@ -35,7 +36,9 @@ class Trip(NamedTuple):
 
     @property
     def phrase(self) -> str:
-        return f"reservation {self.id}" if self.states_id else f"my trip to {self.city}"
+        return (
+            f"reservation {self.id}" if self.states_id else pick_by_key(_TRIP_PHRASES, self.id).format(city=self.city)
+        )
 
     @property
     def in_full(self) -> str:

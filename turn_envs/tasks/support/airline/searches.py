@@ -6,7 +6,7 @@ from turn_envs.core.records import Record
 from turn_envs.core.tools import Call
 from turn_envs.tasks.support.airline.draft import Draft, date_of
 from turn_envs.tasks.support.airline.tools import NETWORK
-from turn_envs.tasks.support.airline.wording import day_in_words
+from turn_envs.tasks.support.airline.wording import WISHES, day_in_words
 
 _PLAIN = ("cheapest_nonstop", "earliest_after")
 _TRICKY = ("cheapest_of_all", "quickest_connection")
@@ -67,17 +67,13 @@ def choose(draft: Draft, origin: str, destination: str, day: int, cabin: str, pa
         routes.pop(0)[-1]["dates"][date]["available_seats"][cabin] = party - 1
     for other in routes[1:]:
         other[0]["dates"][date]["prices"][cabin] += 7  # no ties
-    phrase = {
-        "cheapest_nonstop": "the cheapest nonstop flight",
-        "earliest_after": f"the first nonstop flight that leaves after {hour}:00",
-        "cheapest_of_all": "the cheapest way, nonstop or with one stop,",
-        "quickest_connection": "the connection that takes the least time from start to finish",
-    }[way]
+    clock = "noon" if hour == 12 else f"{hour % 12} {'am' if hour < 12 else 'pm'}"
+    phrase = rng.pick(WISHES["flights"][way]).format(day=day_in_words(date), time=clock)
     arguments = {"origin": origin, "destination": destination, "date": date}
     searches = [
         Call(name, arguments) for name in ("search_direct_flight", "search_onestop_flight")[: 1 + (way in _TRICKY)]
     ]
-    return Choice(f"{phrase} on {day_in_words(date)}", date, routes[0], fare(routes[0]), searches)
+    return Choice(phrase, date, routes[0], fare(routes[0]), searches)
 
 
 def _minutes(flight: Record, event: str) -> int:

@@ -94,7 +94,7 @@ def _like_another_order(draft: Draft, product: Product) -> Choice:
     old_values, new_values = draft.rng.shuffled(product.item_ids)[:2]
     companion = draft.line()
     other = draft.order("delivered", [draft.line(product, new_values), companion], others=0)
-    phrase = f"the same version of the {product.noun} that came with my {companion.product.noun}"
+    phrase = f"the same {product.noun} that I got in my {companion.product.noun} order"
     return Choice(draft.line(product, old_values), _stocked(draft, product, new_values, True), phrase, (), other.id)
 
 

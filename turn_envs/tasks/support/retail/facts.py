@@ -138,7 +138,7 @@ def any_place(draft: Draft) -> Place:
         return spelled_out_place(draft)
     draft.tags.add("from_other_order")
     other = draft.order("delivered", [], address=draft.address())
-    phrase = f"the one that my {other.lines[0].product.noun} went to"
+    phrase = f"the same as on my {other.lines[0].product.noun} order"
     return Place(other.address, Fact("address", phrase, readiness(draft), essential=True), other.id)
 
 
