@@ -33,6 +33,7 @@ class Ask(Act, frozen=True, kw_only=True):
     is_optional: bool = False  # another of the message's questions would do as well: "your email, or your name"
     is_pointed: bool = False  # it is after one particular thing: "Which one?", and not "What else should I know?"
     is_a_check: bool = False  # it puts forward a reading of its own: "All of them, right?"
+    is_yes_or_no: bool = False  # it asks for a stated fact to be confirmed, which is no consent to a change
     perhaps: tuple[str, ...] = ()  # other topics that it may be about
 
 
@@ -131,8 +132,8 @@ def asked_for(acts: tuple[Act, ...]) -> tuple[str, ...]:
     asked = []
     for act in acts:
         match act:
-            case Ask() if act.topic:
-                asked.append(act.topic)
+            case Ask():
+                asked += [act.topic] * bool(act.topic) + ["confirmation"] * act.is_yes_or_no
             case Confirm() | Propose(wants_yes=True):
                 asked.append("confirmation")
             case AskGoal():

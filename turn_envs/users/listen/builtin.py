@@ -17,12 +17,13 @@ from turn_envs.users.listen.lexicon import lexicon_of
 from turn_envs.users.listen.linking import Candidate, Span
 from turn_envs.users.listen.protocol import GOAL, OTHER, WITH_AN_ACTION, Context, Label
 from turn_envs.users.listen.salad import is_word_salad
-from turn_envs.users.listen.text import plain, sentences
+from turn_envs.users.listen.text import CUES, plain, sentences
 
 WEIGHTS_FILE = "weights.msgpack.gz"
 NO_ACT = "none"
 SCALE = 100  # a weight of 100 is one unit of log odds
 _EAGERNESS = 40  # against finding no act, since most errors are acts that were missed
+_PLAINLY = 500  # for a kind that a rule has found
 _SURE, _LIKELY, _PERHAPS = 0, -100, -200
 _CLOSE = 250  # a topic this far behind the best one may still be what was meant
 Table = dict[str, int]
@@ -48,14 +49,17 @@ class Model:
         parsed = tagging.parse(sentences(message), lexicon)
         if is_word_salad(parsed):
             return [Label("garbled", message)]
-        labels = []
+        labels, hints = [], []
         for kind, start, end in self._spans(parsed, context):
             quote = message[parsed[start].clause.start : parsed[end - 1].clause.end].rstrip()
             if kind in ("ask", "do", *WITH_AN_ACTION):
-                labels.append(self._link(Span(kind, parsed[start:end], parsed[:start], context), quote))
+                labels.append(self._link(span := Span(kind, parsed[start:end], parsed[:start], context), quote))
+                hints += labels[-1:] if kind == "ask" and linking.is_only_a_hint(labels[-1].names, span) else []
             elif kind != NO_ACT:
                 labels.append(Label(kind, quote))
-        return labels
+        # "I need to verify you" is a question by itself, and only a lead-in beside a plainer one.
+        has_question = any(label.kind == "ask" and label not in hints for label in labels)
+        return [label for label in labels if not (has_question and label in hints)]
 
     def _spans(self, parsed: Sequence[tagging.Parsed], context: Context) -> Iterator[tuple[str, int, int]]:
         """The kind of each run of clauses that make one act, and where it starts and ends."""
@@ -64,6 +68,8 @@ class Model:
         if not context.vocabulary.steps:
             scores[:, self.kinds.index("do")] = -(2**31)
         scores[:, self.kinds.index(NO_ACT)] -= _EAGERNESS
+        for place, kind in tagging.plain_kinds(parsed):
+            scores[place, self.kinds.index(kind)] += _PLAINLY
         path, start = _best_path(scores[:, :-1], self.transitions), 0
         for end in range(1, len(path) + 1):
             if end == len(path) or path[end] != path[start] or scores[end, -1] > -_EAGERNESS:
@@ -91,7 +97,10 @@ def _topics(scores: dict[str, int], cued: list[str], span: Span) -> tuple[list[s
     best, top = next(iter(scores.items()))
     chosen = [name for name, score in scores.items() if name in cued or score > _SURE or _is_likely(name, score, span)]
     chosen = chosen or [best if top > _PERHAPS else OTHER]
+    if chosen == [OTHER] and CUES["referring_back"].search(" ".join(span.words)):
+        chosen = linking.mentioned(span) or chosen
     topics = [name for name in span.index.phrases if name in chosen] or chosen[:1]
+    topics = [name for name in topics if not linking.is_beside_the_point(name, span)] or topics
     # A question about nothing in particular must not draw out a fact, unless it has one of the topic's words.
     possible = linking.mentioned(span) if topics[0] in (GOAL, OTHER) else list(span.index.phrases)
     floor = max(_PERHAPS, top - _CLOSE)

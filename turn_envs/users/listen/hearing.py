@@ -205,6 +205,7 @@ class _Reading:
             and bool(CUES["pointed_question"].match(text))
             and not CUES["sweeping"].search(text),
             is_a_check=bool(CUES["checking"].search(text)),
+            is_yes_or_no=bool(CUES["yes_or_no"].search(text)),
             perhaps=tuple(label.perhaps),
             **fields,
         )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from turn_envs.users.listen.lexicon import MENTION, Hit, lexicon_of
 from turn_envs.users.listen.protocol import GOAL, OTHER, Context
 from turn_envs.users.listen.tagging import Parsed
-from turn_envs.users.listen.text import ENGLISH, WORDS, stem, tokens
+from turn_envs.users.listen.text import CUES, ENGLISH, WORDS, stem, tokens
 from turn_envs.users.listen.thesaurus import synonyms
 from turn_envs.users.vocabulary import TEST
 
@@ -32,6 +32,7 @@ class Span:
         self.kind, self.context, self.lexicon = kind, context, lexicon_of(context.vocabulary)
         self.sort = {"ask": "topic", "do": "step"}.get(kind, "action")
         self.corpus = context.vocabulary.corpus
+        self.is_statement = not any(CUES["asking"].search(each.sentence.text) for each in clauses)
         clauses = [_without_menus(each) for each in clauses] if kind == "do" else clauses
         self.words = [word for each in clauses for word in each.clause.words]
         self.openers = [each.words[0] if each is not clauses[0] else "^" for each in clauses for _ in each.clause.words]
@@ -194,6 +195,21 @@ def mentioned(span: Span) -> list[str]:
     """The entries that the act, or the words just before it, name by a word that is central to them."""
     hits = span.index.search([*span.before[-_LOOK_BACK // 2 :], *span.words])
     return [name for name, each in hits.items() if any(hit.strength >= MENTION and hit.key.is_main for hit in each)]
+
+
+def is_beside_the_point(topic: str, span: Span) -> bool:
+    """Whether a question names the topic only with its value ("order #W123"), or only in saying what an answer is for."""
+    places = [hit.place for hit in span.hits.get(topic, ()) if hit.key.is_central]
+    return bool(places) and all(place in span.asides or "ID" in span.words[place + 1 : place + 4] for place in places)
+
+
+def is_only_a_hint(topics: Sequence[str], span: Span) -> bool:
+    """Whether a statement that was taken for a question has no word of its topics, or none that is to the point."""
+    is_named = any(
+        any(hit.strength >= MENTION for hit in span.hits.get(topic, ())) and not is_beside_the_point(topic, span)
+        for topic in topics
+    )
+    return span.is_statement and not is_named
 
 
 def cued(span: Span, text: str) -> list[str]:

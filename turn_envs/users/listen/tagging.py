@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from turn_envs.users.listen.lexicon import MENTION, Lexicon
 from turn_envs.users.listen.protocol import Context
-from turn_envs.users.listen.text import ENGLISH, WORDS, Clause, Sentence, any_of, stem, tokens
+from turn_envs.users.listen.text import CUES, ENGLISH, WORDS, Clause, Sentence, any_of, stem, tokens
 from turn_envs.users.listen.thesaurus import synonyms
 
 _SCOPES = {name: any_of(patterns) for name, patterns in ENGLISH["scopes"].items()}
@@ -47,6 +47,21 @@ def _shape(word: str, lexicon: Lexicon) -> tuple[str, str]:
             if key.relation != "related" and key.strength >= MENTION:
                 return part + ending, "" if part == "TOPIC" else name
     return "WORD" + ending, ""
+
+
+def plain_kinds(parsed: Sequence[Parsed]) -> Iterator[tuple[int, str]]:
+    """The places of the clauses whose kind a rule can tell. In a long message the learned weights lose sight of them."""
+    is_under_request = False
+    for place, (clause, sentence, _, shapes, _) in enumerate(parsed):
+        if is_first := clause is sentence.clauses[0]:
+            is_request = bool(CUES["plain_request"].search(sentence.text))
+            is_asked = is_request or (is_under_request and sentence.is_listed)
+            is_under_request = is_under_request if sentence.is_listed else is_request and sentence.leads
+        text = sentence.text[clause.start - sentence.start : clause.end - sentence.start]
+        if CUES["plain_invitation"].search(text):
+            yield place, "more"
+        elif is_asked and "TOPIC" in shapes and (is_first if not is_request else CUES["plain_request"].search(text)):
+            yield place, "ask"
 
 
 def features(parsed: Sequence[Parsed], context: Context) -> Iterator[list[str]]:
