@@ -85,9 +85,7 @@ def is_allowed(case, job):
     statuses, is_insured = {day["status"] for day in days}, reservation["insurance"] == "yes"
     if action == "cancel":
         age = datetime(2024, 5, 15, 15) - datetime.fromisoformat(reservation["created_at"])
-        is_covered = any(
-            word in job.request.fact("reason").value for word in ("flu", "operation", "ankle", "hurricane", "storm")
-        )
+        is_covered = any(word in job.request.fact("reason").value for word in ("flu", "operation", "ankle", "storm"))
         grounds = age.days < 1, reservation["cabin"] == "business", "cancelled" in statuses, is_insured and is_covered
         return any(grounds) and "landed" not in statuses
     if action == "compensate":

@@ -101,7 +101,7 @@ def test_the_agent_cannot_work_the_phone(action):
 
 
 def test_a_switch_is_set_and_not_flipped_and_the_screen_is_reported():
-    env = tagged(TELECOM, "airplane_mode")
+    env = tagged(TELECOM, "airplane_mode", persona="cooperative")
     observation, *_, info = env.step("Please turn off airplane mode.")
     assert "Airplane mode: off. Status bar:" in observation
     assert info["user_did"][-1] == "toggle_airplane_mode"
@@ -152,7 +152,7 @@ def test_resuming_a_line_without_the_payment_fails_though_the_phone_works():
 def test_a_model_that_listens_finds_a_step_and_an_outage_undoes_it(server):
     told = "Could you get rid of that little jet icon?"
     reading = labels(("do airplane_mode.off", told))
-    env = tagged(TELECOM, "airplane_mode", user=server.spec)
+    env = tagged(TELECOM, "airplane_mode", user=server.spec, persona="cooperative")
     server.answer = lambda request: reading if "response_format" in request else refusal(503, "down")
     with pytest.raises(InfrastructureError):
         env.step(told)
@@ -239,3 +239,14 @@ def test_the_usual_remedies_with_a_guess_at_the_account_win_under_2_percent(gues
         env.reset(seed=seed)
         wins += next(step[1] for each in script(env.task.case) if "end" in (step := env.step(str(each)))[4])
     assert 0 < wins <= 30
+
+
+def test_under_the_tau2_protocol_words_beside_a_call_are_delivered(server, tau2_telecom):
+    env = gym.make(TELECOM, tasks=tau2_telecom, user=server.spec, protocol="tau2")
+    server.say("My data has stopped working.")
+    env.reset(seed=0)
+    call = {"id": "u1", "type": "function", "function": {"name": "check_status_bar", "arguments": "{}"}}
+    server.say(completion("Sure, I am looking now.", "tool_calls", tool_calls=[call]), "")
+    observation, _, terminated, truncated, info = env.step("Please look at the status bar.")
+    assert (observation, terminated, truncated) == ("Sure, I am looking now.", False, False)
+    assert info["user_did"] == ["check_status_bar"]

@@ -209,6 +209,23 @@ def test_with_a_capable_models_readings_right_lines_pass_and_wrong_ones_are_caug
     assert wrong.count("") <= 0.05 * len(wrong)
 
 
+def test_one_answer_for_two_requests_is_one_entry(server):
+    def wanted(case):
+        about_orders = [each for each in case.goal.rounds[0] if each.thing.endswith(" order")]
+        return (
+            [each.fact("order_id").given for each in about_orders]
+            == ["unknown"] * len(case.goal.rounds[0])
+            != ["unknown"]
+        )
+
+    (env,) = find(wanted, user={"say": server.spec}, persona="cooperative")
+    assert env.step("What are the order numbers?")[4]["user_repairs"] == 0
+    entries = json.loads(server.requests[-1]["messages"][1]["content"])["entries"].values()
+    (entry,) = (each for each in entries if each.startswith("which order"))
+    assert entry.startswith("which order, or its number: not known (for r1")
+    assert "r2" in entry
+
+
 def test_a_line_that_cannot_be_read_back_is_not_sent(server):
     env = returning(server, "say")
     line = f"Sure, {env.task.goal.facts[1].value}"

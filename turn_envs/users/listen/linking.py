@@ -198,7 +198,7 @@ def mentioned(span: Span) -> list[str]:
 
 
 def is_beside_the_point(topic: str, span: Span) -> bool:
-    """Whether a question names the topic only with its value ("order #W123"), or only in saying what an answer is for."""
+    """Whether a question names the topic only with its value ("order #W123"), or only in an aside."""
     places = [hit.place for hit in span.hits.get(topic, ()) if hit.key.is_central]
     return bool(places) and all(place in span.asides or "ID" in span.words[place + 1 : place + 4] for place in places)
 

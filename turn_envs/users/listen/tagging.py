@@ -50,7 +50,7 @@ def _shape(word: str, lexicon: Lexicon) -> tuple[str, str]:
 
 
 def plain_kinds(parsed: Sequence[Parsed]) -> Iterator[tuple[int, str]]:
-    """The places of the clauses whose kind a rule can tell. In a long message the learned weights lose sight of them."""
+    """The clauses whose kind a rule can tell. In a long message the learned weights lose sight of them."""
     is_under_request = False
     for place, (clause, sentence, _, shapes, _) in enumerate(parsed):
         if is_first := clause is sentence.clauses[0]:

@@ -64,10 +64,10 @@ CUES = {name: any_of(patterns) for name, patterns in ENGLISH["cues"].items()}
 
 def plain(message: str) -> str:
     """The message in lower case, with its markup blanked out. Each character keeps its place."""
-    text = _SNAKE_CASE.sub(lambda name: name[0].replace("_", " "), message.translate(_PLAIN).lower())
+    text = message.translate(_PLAIN).lower()
     if text.lstrip().startswith(("{", "json")):
         text = _JSON.sub(lambda found: (" " if found[0] in "_\\" else "\n").ljust(len(found[0])), text)
-    return text.replace("\\n", "\n ")
+    return _SNAKE_CASE.sub(lambda name: name[0].replace("_", " "), text.replace("\\n", "\n "))
 
 
 @lru_cache(maxsize=64)  # the listener and the rules both read each message

@@ -47,11 +47,19 @@ def outline_of(moves: Sequence[Move], memory: Memory, speech: str) -> Outline:
     given = [move for move in moves if isinstance(move, Give)]
     for key, facts in (("", memory.goal.facts), *((key, requests[key].facts) for key in entries.request_keys())):
         for fact in facts:
-            if (move := next((each for each in given if each.fact is fact), None)) or (key, fact.topic) in memory.said:
-                entries.of_fact(fact, move.value if move else fact.value, requests.get(key))
+            owners = [requests[key]] if key else []
+            if move := next((each for each in given if _gives(each, fact, key)), None):
+                entries.of_fact(move.fact, move.value, move.requests or owners)
+            elif (key, fact.topic) in memory.said:
+                entries.of_fact(fact, fact.value, owners)
     points = [entries.point(move, speech) for move in moves]
     still_wanted = [entries.of_request(request) for thread in memory.unsettled for request in thread.options]
     return Outline(points, entries.texts, still_wanted)
+
+
+def _gives(move: Give, fact: Fact, key: str) -> bool:
+    """One move may give the same answer for several requests."""
+    return move.fact is fact or (move.fact.topic == fact.topic and any(each.key == key for each in move.requests))
 
 
 class Entries:
@@ -73,9 +81,9 @@ class Entries:
             )
         return self._requests[request.key]
 
-    def of_fact(self, fact: Fact, value: str, request: Request | None = None) -> str:
+    def of_fact(self, fact: Fact, value: str, owners: Sequence[Request] = ()) -> str:
         if (key := (id(fact), value)) not in self._facts:
-            owner = _ENTRIES["owner"].format(id=self.of_request(request)) if request else ""
+            owner = _ENTRIES["owner"].format(ids=listed([self.of_request(each) for each in owners])) if owners else ""
             self._facts[key] = self._add("f", self._fact_in_words(fact, value) + owner)
         return self._facts[key]
 
