@@ -2,6 +2,8 @@
 
 Each row is a turn with its moves, a right line and a subtly wrong one. Each line has the reply that a capable model
 gave to the request to read it back. That model saw only the request, and never both lines of a turn.
+
+users/relayed.jsonl has turns of whole episodes in which such a model listened, spoke and read back.
 """
 
 import json
@@ -21,11 +23,14 @@ from turn_envs.users.speak.points import Outline
 READER = ModelSpec.read({"model": "recorded", "base_url": "http://127.0.0.1:1/v1"}, "user")
 
 
-def faults(sort, reader=READER):
+def turns(file):
+    return [json.loads(row) for row in (Path(__file__).parent / "users" / file).read_text("utf-8").splitlines()]
+
+
+def faults(sort, reader=READER, file="lines.jsonl"):
     """For each "right" or each "wrong" line, why it is refused, or ""."""
-    rows = (Path(__file__).parent / "users" / "lines.jsonl").read_text(encoding="utf-8").splitlines()
     found = []
-    for turn in map(json.loads, rows):
+    for turn in turns(file):
         outline, past = msgspec.convert(turn["outline"], Outline), [Exchange(*each) for each in turn["past"]]
         line = Line(outline, turn["speech"], past, vocabulary_of(turn["vocabulary"]))
         with patch.object(readback, "write", return_value=Completion({"content": turn[sort]["reading"]}, False, 0, 0)):

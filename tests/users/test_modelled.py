@@ -6,14 +6,17 @@ import pickle
 
 import gymnasium as gym
 import pytest
-from judging import faults
+from judging import faults, turns
 from playing import RETAIL, advance, as_call, find, finish, only, retail, to_proposal
 from querying import finding
 from serving import completion, faithful, is_checking, is_listening, moves_in, reading, refusal
 from supporting import AIRLINE, TELECOM, tagged
 
 import turn_envs
+from corpus.reading import vocabulary_of
 from turn_envs.core.transcript import Reply
+from turn_envs.llm.spec import ModelSpec
+from turn_envs.users.listen.served import ServedListener
 from turn_envs.users.persona import PERSONAS
 from turn_envs.users.speak import chat
 from turn_envs.users.speak.voice import PHRASES
@@ -207,6 +210,16 @@ def test_with_a_capable_models_readings_right_lines_pass_and_wrong_ones_are_caug
     assert len(right) == len(wrong) >= 100
     assert right.count("") >= 0.95 * len(right)
     assert wrong.count("") <= 0.05 * len(wrong)
+
+
+def test_a_capable_models_replies_in_whole_episodes_are_all_used(server):
+    listener, played = ServedListener(ModelSpec.read(server.spec, "user")), turns("relayed.jsonl")
+    for turn in played:
+        server.say(turn["listening"])
+        assert listener(turn["speech"], turn_envs.Context(vocabulary_of(turn["vocabulary"])))
+        assert not listener.fell_back
+    assert faults("right", file="relayed.jsonl") == [""] * len(played)
+    assert len(played) > 30
 
 
 def test_one_answer_for_two_requests_is_one_entry(server):

@@ -108,7 +108,7 @@ class ScriptedUser(Simulator):
             line, self.wordings_used = voice.say(plan.moves, speech), tuple(voice.used[-_WORDINGS_KEPT:])
             memory.note_wishes(voice.wishes)
         elif any(isinstance(move, Want) for move in plan.moves):
-            memory.note_wishes(line[each.start : each.end] for each in sentences(line))
+            memory.note_wishes(line[each.start : each.end] for each in sentences(line) if each.text.count(" ") > 2)
         self.memory, self.tally = memory, tally
         self.dialogue = (*self.dialogue, Exchange(speech[:MAX_MESSAGE_LENGTH], line))[-_TURNS_KEPT:]
         return line

@@ -52,7 +52,9 @@ class Attempts:
             if not (fault := FAULTS["cut"] if completion.is_cut else fault_in(completion)):
                 self.refused -= 1
                 return completion
-            note = PROMPTS["again"].format(fault=fault)  # at temperature 0, the same prompt would get the same line
+            note = PROMPTS["again"].format(
+                fault=fault.rstrip(".")
+            )  # at temperature 0, the same prompt would get the same line
         return None
 
 
