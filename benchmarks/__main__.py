@@ -58,10 +58,10 @@ def measured(name, data):
     return subprocess.check_output(command, cwd=ROOT, text=True, encoding="utf-8")
 
 
-def on_the_page(head):
-    """Its sections by name, unless they are another machine's."""
-    first, *rest = re.split(r"\n<!-- (\w+) -->\n", PAGE.read_text(encoding="utf-8"))
-    return dict(zip(rest[::2], rest[1::2], strict=True)) if first == head else {}
+def on_the_page():
+    """Its head, and its sections by name."""
+    head, *rest = re.split(r"\n<!-- (\w+) -->\n", PAGE.read_text(encoding="utf-8"))
+    return head, dict(zip(rest[::2], rest[1::2], strict=True))
 
 
 def main(data, *names):
@@ -71,7 +71,9 @@ def main(data, *names):
     is_missed = False
     for name in names or SECTIONS:
         print(text := measured(name, data), flush=True)
-        sections = on_the_page(head) | {name: text}
+        old_head, sections = on_the_page()
+        head = old_head if names else head
+        sections[name] = text if machine() in head else f"{text}\nThis section was measured on {machine()}.\n"
         body = "".join(f"\n<!-- {each} -->\n{sections[each]}" for each in SECTIONS if each in sections)
         PAGE.write_text(head + body, encoding="utf-8")
         is_missed |= "**missed**" in text

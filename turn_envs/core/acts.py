@@ -50,6 +50,7 @@ class Propose(Act, frozen=True, kw_only=True):
     objects: frozenset[str] = _NONE  # those of its names that the change would be made to
     wants_yes: bool = False
     has_alternative: bool = False  # as in "unless you'd prefer your gift card", whose values are not among its details
+    alternatives: frozenset[str] = _NONE  # those values
 
 
 class Confirm(Act, frozen=True, kw_only=True):
@@ -95,6 +96,7 @@ class Instruct(Act, frozen=True, kw_only=True):
 
     steps: tuple[str, ...] = ()
     has_directions: bool = False  # the message says where to find them, or what they are
+    is_conditional: bool = False  # on something about the user: "If so, ...", "Since you're abroad, ..."
 
 
 class Inform(Act, frozen=True, kw_only=True):

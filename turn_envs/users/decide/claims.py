@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turn_envs.core.acts import Act, Ask
+from turn_envs.core.acts import Act, Ask, Propose
 from turn_envs.users.goal import Claim, Fact, claims_for_assumptions
 
 
@@ -11,9 +11,15 @@ def fits(fact: Fact, act: Act) -> bool:
 
 
 def contradicts(fact: Fact, passage: Sequence[Act]) -> bool:
-    """Each claim is judged by the first act of the passage that bears on it."""
-    verdicts = ([_verdict(claim, act.details) for act in passage] for claim in fact.claims)
-    return any(next((each for each in found if each is not None), None) is False for found in verdicts)
+    """Each claim is judged by the passage's proposals, or else by the first of its other acts that bears on it."""
+    proposals = [act for act in passage if isinstance(act, Propose)]
+    proposed = frozenset().union(*(act.details for act in proposals))
+    for claim in fact.claims:
+        verdicts = [_verdict(claim, values) for values in (proposed, *(act.details for act in passage))]
+        is_left_out = any(act.alternatives.intersection(claim.fits) for act in proposals) and not verdicts[0]
+        if is_left_out or next((each for each in verdicts if each is not None), None) is False:
+            return True
+    return False
 
 
 def is_rightly_assumed(fact: Fact, ask: Ask) -> bool | None:

@@ -111,7 +111,7 @@ class Matcher:
         if wants_yes and not names_another and thread.targets_named:
             return thread.targets_named
         # Flight numbers or a price describe the one open request of this kind, even where its target goes unnamed.
-        is_specific = any(each.amounts or each.ids for each in describing)
+        is_specific = any(each.amounts or each.ids or each.details for each in describing)
         rivals = [t for t in self.threads if t is not thread and t.stage != "settled" and _is_alike(t, request)]
         is_clear = not (rivals or any(act.names or any(map(self._is_main, act.ids)) for act in around))
         return request.targets if wants_yes and is_specific and is_clear else _NONE
@@ -170,6 +170,8 @@ class Matcher:
             each.objects & request.excluded or self._strangers(each.objects) > _MOST_STRANGERS for each in describing
         )
         named = _NONE.union(*(act.names for act in self.acts))
+        if request.parts and named.isdisjoint(request.parts):  # the right order, and only the wrong thing in it
+            overreaches |= any(self._strangers(each.objects) for each in describing)
         return Match(request, targets, wrong, overreaches, bool(named & request.parts and request.parts - named))
 
     def _after(self, proposal: Propose) -> list[Act]:

@@ -20,7 +20,7 @@ def troubleshoot(turn: Turn) -> None:
     memory, plan = turn.memory, turn.plan
     thread = memory.threads[-1]
     _answer_offer(turn)
-    moves = step_moves(turn.acts, thread.request.test)
+    moves = step_moves(_without_idle_steps(turn), thread.request.test)
     if memory.persona.is_novice:
         moves = _as_a_novice(turn, moves)
     if turn.topics:
@@ -66,6 +66,17 @@ def step_moves(acts: Sequence[Act], test: str) -> list[Move]:
     moves: list[Move] = [Step("step", step=step) for step in steps if step]
     unclear: list[Move] = [Say("step_not_followed", span=each.span) for each in instructions if not each.steps]
     return moves + unclear if moves or not unclear else [Say("which_step")]
+
+
+def _without_idle_steps(turn: Turn) -> Sequence[Act]:
+    """The acts, less the steps that rest on a wrong assumption, which the user corrects."""
+    conditional = [act for act in turn.all(Instruct) if act.is_conditional]
+    request = turn.memory.threads[-1].request
+    wrong = [fact for fact in request.facts if conditional and contradicts(fact, [*conditional, *turn.asks])]
+    for fact in wrong:
+        if fact.topic not in turn.topics:
+            turn.plan.give(fact, request, unasked=True)
+    return [act for act in turn.acts if not (wrong and act in conditional)]
 
 
 def _as_a_novice(turn: Turn, moves: list[Move]) -> list[Move]:

@@ -110,6 +110,8 @@ def _topics(scores: dict[str, int], cued: list[str], span: Span) -> tuple[list[s
 def _actions(scores: dict[str, int], cued: list[str], span: Span) -> list[str]:
     """In a close call it takes what the user wants, and it hears a second such action where that is named outright."""
     best, top = next(iter(scores.items()))
+    if not cued and not span.corpus and linking.names_another_deed(span):
+        return []
     wanted = {name: score for name, score in scores.items() if name in span.context.actions and name in span.hits}
     close = [name for name, score in wanted.items() if best and score > top + _LIKELY]
     named = [name for name, score in wanted.items() if _is_likely(name, score, span)]
@@ -120,7 +122,13 @@ def _steps(scores: dict[str, int], span: Span) -> list[str]:
     """It takes more to change a setting than to look at one, since it is better to ask than to change the wrong one."""
     best, top = next(iter(scores.items()))
     chosen = [name for name, score in scores.items() if score > _SURE]
-    return linking.in_order(chosen or [best] * (top > (_LIKELY if "." in best else _PERHAPS)), span)
+    chosen = chosen or [best] * (top > (_LIKELY if "." in best else _PERHAPS))
+    steps = linking.in_order([step for step in chosen if "." not in step or linking.is_in_view(step, span)], span)
+    switches = [name for name in span.hits if f"{name}.over" in scores and linking.is_named(name, span)]
+    if len(switches) == 1 and CUES["off_and_on"].search(" ".join(span.words).replace(" ,", ",")):
+        rest = [step for step in steps if step.partition(".")[0] not in (*switches, "phone")]
+        return [f"{switches[0]}.off", f"{switches[0]}.on", *rest]
+    return steps
 
 
 def _is_likely(name: str, score: int, span: Span) -> bool:

@@ -116,14 +116,18 @@ class _Reading:
         elif kind in ("plan", "offer") and not CUES["no_plan"].search(text):
             wants_yes = kind == "offer" or "confirm" in self.kinds or bool(CUES["awaiting_yes"].search(self.text))
             fields = self._contents(span, self.claims)
-            fields["objects"] = objects_in(text, self.lexicon)
+            others = " ".join(self.text[slice(*where)] for where, each in self.located if each.kind == "alt")
+            fields["objects"], fields["alternatives"] = (
+                objects_in(text, self.lexicon),
+                details_in(others, self.claims)[0],
+            )
             for action in label.names or [""]:
                 yield acts.Propose(action=action, wants_yes=wants_yes, has_alternative="alt" in self.kinds, **fields)
         elif kind in ("done", "failed"):
             fields = self._contents(span, self.claims)
             fields["is_about_all"] = bool(CUES["all_of_them"].search(text))
             yield from (acts.Report(action=each, is_done=kind == "done", **fields) for each in label.names or [""])
-        elif kind == "refuse":
+        elif kind == "refuse" and not (CUES["warning"].search(text) and "already" not in self.text):
             beside = [*self.located[place + 1 : place + 2], *self.located[max(place - 1, 0) : place]]
             fields = self._contents(span, self.claims)
             fields["reason"] = next((where for where, each in beside if each.kind == "because"), None)
@@ -131,9 +135,7 @@ class _Reading:
             fields["is_bare"] = is_short and "because" not in self.kinds and bool(CUES["plain_no"].search(text))
             yield from (acts.Refuse(action=action, **fields) for action in label.names or [""])
         elif kind == "do":
-            yield acts.Instruct(
-                span=span, steps=tuple(label.names), has_directions=bool(CUES["directions"].search(self.text))
-            )
+            yield from self._instruction(span, label)
         elif kind == "confirm" and self.kinds.isdisjoint(("plan", "offer", "do")):
             (start, end), before = self.located[max(place - 1, 0)]
             if CUES["leaving_it"].search(text):  # a yes to this would be no yes to any change
@@ -170,6 +172,19 @@ class _Reading:
                 fields["is_negative"] = is_negative
                 if any(value for name, value in fields.items() if name != "span"):
                     yield acts.Inform(**fields)
+
+    def _instruction(self, span: Span, label: Label) -> Iterator[Act]:
+        has_steps = any(each.kind == "do" and each.names for _, each in self.located)
+        if label.names or not (has_steps and CUES["no_step_of_its_own"].search(self.text[slice(*span)])):
+            sentence = next((each.text for each in sentences(self.message) if each.end > span[0]), "")
+            is_conditional = bool(CUES["condition"].search(sentence))
+            yield acts.Instruct(
+                span=span,
+                steps=tuple(label.names),
+                details=details_in(sentence, self.claims)[0] if is_conditional else frozenset(),
+                has_directions=bool(CUES["directions"].search(self.text)),
+                is_conditional=is_conditional,
+            )
 
     def _asks_for_more(self) -> bool:
         """Beside a farewell, only an outright question does."""

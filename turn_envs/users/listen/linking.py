@@ -205,11 +205,25 @@ def is_beside_the_point(topic: str, span: Span) -> bool:
 
 def is_only_a_hint(topics: Sequence[str], span: Span) -> bool:
     """Whether a statement that was taken for a question has no word of its topics, or none that is to the point."""
-    is_named = any(
-        any(hit.strength >= MENTION for hit in span.hits.get(topic, ())) and not is_beside_the_point(topic, span)
-        for topic in topics
-    )
-    return span.is_statement and not is_named
+    return span.is_statement and not any(is_named(t, span) and not is_beside_the_point(t, span) for t in topics)
+
+
+def is_named(name: str, span: Span) -> bool:
+    return any(hit.strength >= MENTION for hit in span.hits.get(name, ()))
+
+
+def is_in_view(step: str, span: Span) -> bool:
+    """Whether the act, the words before it or the last exchange has anything to do with the step."""
+    last = [word for text in (span.context.dialogue[-1] if span.context.dialogue else ()) for word in tokens(text)]
+    has_verb = step in span.lexicon.verbs.search(span.words)
+    return has_verb or step.partition(".")[0] in span.index.search([*last, *span.before, *span.words])
+
+
+def names_another_deed(span: Span) -> bool:
+    """Whether its verb is a common one that no action has, as in "cancel the loan" where loans can only be renewed."""
+    hits = [hit for each in span.hits.values() for hit in each]
+    deeds = {place for place, word in enumerate(span.words) if word in WORDS["deeds"]}
+    return bool(deeds) and not any(hit.place in deeds or hit.key.is_main for hit in hits)
 
 
 def cued(span: Span, text: str) -> list[str]:

@@ -114,7 +114,8 @@ class Voice:
     def _screen(self, move: Show) -> str:
         did = self.vocabulary.steps[move.step].did if move.step else ""
         in_words = not self.persona.quotes_screens and move.kind != "still_wrong" and self.described(move.screen)
-        kind = "acted_alone" if move.kind == "acted" and self._is_one_step else f"{move.kind}_in_words"
+        is_evident = self._is_one_step and move.step.endswith((".on", ".off", ".set"))  # from the screen
+        kind = "acted_alone" if is_evident else f"{move.kind}_in_words"
         return capitalised(self._phrase(kind if in_words else move.kind).format(value=in_words or move.screen, did=did))
 
     def described(self, screen: str) -> str:

@@ -15,6 +15,8 @@ from turn_envs.tasks.support.wording import method_in_words
 from turn_envs.users.goal import Claim, Fact, Request
 
 _CARD_ENDING = re.compile(r" ending (?:in |with )?\d{4} ")
+_DAY, _BAGS = re.compile(r" may \d\d "), re.compile(r" \d+ bags? ")
+_BAGS_IN_ALL = re.compile(r" to \d+ (?:bags?|in all|in total) ")
 
 
 class TripJob(Job, frozen=True, kw_only=True):
@@ -47,6 +49,17 @@ def detail(draft: Draft, topic: str, value: str, claims: Sequence[Claim] = ()) -
 def card_fact(card: Record) -> Fact:
     claim = Claim([card["last_four"], card["id"], card["brand"]], ["gift card"], _CARD_ENDING)
     return Fact("payment_method", f"my {method_in_words(card)}", claims=[claim], essential=True)
+
+
+def day_claim(date: str) -> Claim:
+    day = int(date[-2:])
+    return Claim([f"may {day}", f"05 {day:02}"], shape=_DAY)
+
+
+def bags_claim(total: int, *, is_change: bool) -> Claim:
+    """A change may be put as how many are added, so there only a total can contradict it."""
+    fits = [f"{total} {words}" for words in ("bag", "bags", "in all", "in total", "total")] + ["no bags"] * (not total)
+    return Claim([*fits, f"to {total}"], shape=_BAGS_IN_ALL if is_change else _BAGS)
 
 
 def claim(draft: Draft, kind: str) -> str:

@@ -13,8 +13,10 @@ from turn_envs.users.goal import Claim, Fact
 
 _STREET = re.compile(r" \d{1,5} [a-z]+ (?:street|st|avenue|ave|road|rd|lane|ln|drive|dr|court|ct) ")
 _CITY_AND_ZIP = re.compile(r" [a-z]+ [a-z]{2} \d{5} ")
+_UNITS = ("apt", "apartment", "unit", "suite", "ste")
+_UNIT = re.compile(rf" (?:{'|'.join(_UNITS)}) \d+ ")
 _CARD_ENDING = re.compile(r" ending (?:in |with )?\d{4} ")
-_ORIGINAL = ("original payment", "original method", "original form", "same payment")
+_ORIGINAL = ("original payment", "original method", "original form", "original card", "same payment")
 _REASON_WORDS = {
     "no longer needed": ("no longer needed", "no longer need", "anymore", "not needed"),
     "ordered by mistake": ("by mistake", "by accident", "in error"),
@@ -111,7 +113,11 @@ def my_method(draft: Draft, method: Record) -> str:
 def _names_of(method: Record) -> tuple[str, ...]:
     if method["source"] == "credit_card":
         return method["id"], method["brand"], f"in {method['last_four']}"
-    return (method["id"], "paypal") if method["source"] == "paypal" else (method["id"], "gift card", "giftcard")
+    return (
+        (method["id"], "paypal")
+        if method["source"] == "paypal"
+        else (method["id"], "gift card", "giftcard", "store credit")
+    )
 
 
 def reason_fact(draft: Draft, reason: str) -> Fact:
@@ -128,7 +134,9 @@ def reason_fact(draft: Draft, reason: str) -> Fact:
 def spelled_out_place(draft: Draft) -> Place:
     address = draft.address()
     street = " ".join(address["address1"].lower().split()[:2])
-    claims = Claim([street], shape=_STREET), Claim([address["zip"]], shape=_CITY_AND_ZIP)
+    claims = [Claim([street], shape=_STREET), Claim([address["zip"]], shape=_CITY_AND_ZIP)]
+    if number := address["address2"].rpartition(" ")[2]:
+        claims.append(Claim([f"{word} {number}" for word in _UNITS], shape=_UNIT))
     return Place(address, Fact("address", address_in_words(address), readiness(draft), "", claims, True))
 
 

@@ -1,15 +1,21 @@
 """A new reservation, paid for by several methods."""
 
+from msgspec.structs import replace
+
 from turn_envs.core.lists import counted, listed
 from turn_envs.core.records import Record
 from turn_envs.core.tools import Call
 from turn_envs.tasks.support.airline.draft import CABINS, Draft
-from turn_envs.tasks.support.airline.requests import TripJob, claim, detail
+from turn_envs.tasks.support.airline.requests import TripJob, bags_claim, card_fact, claim, day_claim, detail
 from turn_envs.tasks.support.airline.searches import choose
 from turn_envs.tasks.support.airline.tools import BAG_FEE, INSURANCE_FEE
 from turn_envs.tasks.support.airline.wording import CITIES, airport, cabin_in_words, name_of, wishes
 from turn_envs.tasks.support.wording import method_in_words
-from turn_envs.users.goal import Fact, Request
+from turn_envs.users.goal import Claim, Fact, Request
+
+_WITH = ("with insurance", "with travel insurance", "and insurance", "and travel insurance")
+_WITHOUT = ("no insurance", "no travel insurance", "without insurance", "without travel insurance")
+_INSURED, _UNINSURED = Claim(_WITH, _WITHOUT), Claim(_WITHOUT, _WITH)
 
 
 def book(draft: Draft, allowed: bool) -> list[TripJob]:
@@ -25,13 +31,18 @@ def book(draft: Draft, allowed: bool) -> list[TripJob]:
     payments, how = _payments(draft, price)
     cover = "travel insurance" if insured else "no insurance"
     trip = f"{'a round trip' if returns else 'a one-way trip'} from {airport(draft.home)} to {airport(destination)}"
+    other_cabins = [cabin_in_words(each) for each in CABINS if each != cabin]
+    days = replace(day_claim(choices[0].date), fits=[fit for each in choices for fit in day_claim(each.date).fits])
+    by_card = replace(card_fact(payments[-1][0]).claims[0], rivals=())
     facts = [
-        detail(draft, "flights", ", and for the way back ".join(each.phrase for each in choices)),
-        detail(draft, "cabin", cabin_in_words(cabin)),
+        detail(draft, "flights", ", and for the way back ".join(each.phrase for each in choices), [days]),
+        detail(draft, "cabin", cabin_in_words(cabin), [Claim([cabin_in_words(cabin)], other_cabins)]),
         Fact("passengers", who, essential=True),
-        Fact("bags", bags_in_words + " in total" * bool(bags), essential=True),
-        Fact("insurance", cover, essential=True),
-        Fact("payment_method", how, essential=True),
+        Fact(
+            "bags", bags_in_words + " in total" * bool(bags), claims=[bags_claim(bags, is_change=False)], essential=True
+        ),
+        Fact("insurance", cover, claims=[_INSURED if insured else _UNINSURED], essential=True),
+        Fact("payment_method", how, claims=[by_card], essential=True),
     ]
     arguments = {
         "user_id": draft.customer["user_id"],
