@@ -135,7 +135,8 @@ def asked_for(acts: tuple[Act, ...]) -> tuple[str, ...]:
     for act in acts:
         match act:
             case Ask():
-                asked += [act.topic] * bool(act.topic) + ["confirmation"] * act.is_yes_or_no
+                is_for_a_value = act.topic and not (act.is_yes_or_no and act.form == "open")
+                asked += [act.topic] * bool(is_for_a_value) + ["confirmation"] * act.is_yes_or_no
             case Confirm() | Propose(wants_yes=True):
                 asked.append("confirmation")
             case AskGoal():

@@ -199,8 +199,14 @@ def mentioned(span: Span) -> list[str]:
 
 def is_beside_the_point(topic: str, span: Span) -> bool:
     """Whether a question names the topic only with its value ("order #W123"), or only in an aside."""
-    places = [hit.place for hit in span.hits.get(topic, ()) if hit.key.is_central]
-    return bool(places) and all(place in span.asides or "ID" in span.words[place + 1 : place + 4] for place in places)
+    hits = (hit for hit in span.hits.get(topic, ()) if hit.key.is_central)
+    places = [hit.place for hit in hits if not span.words[hit.place].endswith("ed")]  # as in "ordered by mistake"
+    return bool(places) and all(
+        place in span.asides
+        or "ID" in span.words[place + 1 : place + 4]
+        or CUES["purpose"].search(" ".join(span.words[max(place - _LOOK_BACK, 0) : place]))
+        for place in places
+    )
 
 
 def is_only_a_hint(topics: Sequence[str], span: Span) -> bool:

@@ -36,7 +36,8 @@ def details_in(text: str, claims: Sequence[Claim]) -> tuple[frozenset[str], froz
     heard, starts = "".join(pieces) + " ", [0, *accumulate(map(len, pieces))]
     given, denied = set(), set()
     shaped = (found.span() for claim in claims if claim.shape for found in claim.shape.finditer(heard))
-    for start, end in (*_outermost(_mentions(heard, claims)), *shaped):
+    mentioned = (span for claim in claims for span in _outermost(_mentions(heard, claim)))
+    for start, end in {*mentioned, *shaped}:
         before = heard[max(starts[bisect_right(starts, start) - 1], start - _REACH) : start].rstrip() + " "
         is_left_behind = CUES["starting_from"].search(before) and CUES["going_to"].search(heard, end, end + _REACH)
         if CUES["denying"].search(before):
@@ -59,12 +60,11 @@ def _in_greater_units(found: re.Match[str]) -> str:
     return f"{found[0]}, {int(found[1]) / size:g} {unit}"
 
 
-def _mentions(heard: str, claims: Sequence[Claim]) -> Iterator[tuple[int, int]]:
-    for claim in claims:
-        for phrase in (*claim.fits, *claim.rivals):
-            start = -1
-            while (start := heard.find(f" {phrase} ", start + 1)) >= 0:
-                yield start, start + len(phrase) + 2
+def _mentions(heard: str, claim: Claim) -> Iterator[tuple[int, int]]:
+    for phrase in (*claim.fits, *claim.rivals):
+        start = -1
+        while (start := heard.find(f" {phrase} ", start + 1)) >= 0:
+            yield start, start + len(phrase) + 2
 
 
 def _outermost(spans: Iterator[tuple[int, int]]) -> Iterator[tuple[int, int]]:
