@@ -231,7 +231,7 @@ def test_a_booking_is_described_by_its_flights_and_price(agent):
     reply = agent.says(
         env,
         "[[plan book: I can book HAT773 at 12:00, then HAT512, for $336.]] "
-        "[[alt cabin: If you'd prefer, I could book that in economy instead.]] [[confirm: Shall I go ahead?]]",
+        "[[alt cabin: If you'd prefer, I could book another cabin instead.]] [[confirm: Shall I go ahead?]]",
     )
     assert [consent.action for consent in reply.agreed] == ["book"]
 

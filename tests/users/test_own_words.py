@@ -93,8 +93,8 @@ def test_the_check_warns_of_a_fact_that_no_proposal_can_contradict():
 
 
 def test_the_check_warns_of_questions_and_proposals_that_are_missed():
-    twins = {"amount": {"examples": ["Which sum?"]}, "sum": {"examples": ["Which sum?"], "cues": ["sum"]}}
-    found = warnings_for(BANK | {"topics": twins, "ids": {}}, Fact("amount", "$50", "aside"))
+    poor = {"amount": {"examples": ["Go on."]}}
+    found = warnings_for(BANK | {"topics": poor, "ids": {}}, Fact("amount", "$50", "aside"))
     assert ["topic 'amount'" in found[0], "action 'send'" in found[1]] == [True, True]
 
 

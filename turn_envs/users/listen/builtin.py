@@ -53,7 +53,8 @@ class Model:
         for kind, start, end in self._spans(parsed, context):
             quote = message[parsed[start].clause.start : parsed[end - 1].clause.end].rstrip()
             if kind in ("ask", "do", *WITH_AN_ACTION):
-                labels.append(self._link(span := Span(kind, parsed[start:end], parsed[:start], context), quote))
+                span = Span(kind, _without_warnings(kind, parsed[start:end]), parsed[:start], context)
+                labels.append(self._link(span, quote))
                 hints += labels[-1:] if kind == "ask" and linking.is_only_a_hint(labels[-1].names, span) else []
             elif kind != NO_ACT:
                 labels.append(Label(kind, quote))
@@ -92,11 +93,21 @@ class Model:
         )
 
 
+def _without_warnings(kind: str, clauses: Sequence[tagging.Parsed]) -> Sequence[tagging.Parsed]:
+    """A plan is not about the action in "After this, it can't be cancelled"."""
+    if kind not in ("plan", "offer", "done"):
+        return clauses
+    first = clauses[0].sentence
+    return [each for each in clauses if each.sentence is first or not CUES["warning"].search(each.sentence.text)]
+
+
 def _topics(scores: dict[str, int], cued: list[str], span: Span) -> tuple[list[str], list[str]]:
     """Those that a question asks for, and those that it may. Here and below, `scores` has the best first."""
     best, top = next(iter(scores.items()))
     chosen = [name for name, score in scores.items() if name in cued or score > _SURE or _is_likely(name, score, span)]
     chosen = chosen or [best if top > _PERHAPS else OTHER]
+    if chosen == [OTHER]:
+        chosen = linking.asked_by_name(span) or chosen
     if chosen == [OTHER] and CUES["referring_back"].search(" ".join(span.words)):
         chosen = linking.mentioned(span) or chosen
     topics = [name for name in span.index.phrases if name in chosen] or chosen[:1]

@@ -197,6 +197,12 @@ def mentioned(span: Span) -> list[str]:
     return [name for name, each in hits.items() if any(hit.strength >= MENTION and hit.key.is_main for hit in each)]
 
 
+def asked_by_name(span: Span) -> list[str]:
+    """The topic whose own name ends the question, as in "Could I get your card?"."""
+    said = " ".join(word for word in span.words if word.isalpha())
+    return [name for name in span.hits if said.endswith(f"your {name.replace('_', ' ')}")]
+
+
 def is_beside_the_point(topic: str, span: Span) -> bool:
     """Whether a question names the topic only with its value ("order #W123"), or only in an aside."""
     hits = (hit for hit in span.hits.get(topic, ()) if hit.key.is_central)
