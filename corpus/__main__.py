@@ -1,4 +1,4 @@
-"""`python -m corpus train` and `python -m corpus score`."""
+"""The commands of `python -m corpus`."""
 
 import gzip
 from collections import defaultdict
@@ -10,9 +10,12 @@ import typer
 
 from corpus.reading import BUILT_IN, read_part
 from corpus.scoring import Outcome, outcome
+from corpus.voices import voices as extracted
+from turn_envs.tasks import support
 from turn_envs.users.listen import builtin
 
 WEIGHTS = Path(builtin.__file__).with_name(builtin.WEIGHTS_FILE)
+VOICES = Path(support.__file__).with_name("voices.toml")
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 
@@ -25,6 +28,12 @@ def train(out: Path = WEIGHTS) -> None:
     packed = msgspec.msgpack.encode(training.train(read_part("train")))
     out.write_bytes(gzip.compress(packed, mtime=0))
     print(f"Wrote {out.stat().st_size / 1e6:.1f} MB to {out}.")
+
+
+@app.command()
+def voices(out: Path = VOICES) -> None:
+    """Draw the wordings of the audit's honest agents from corpus/train."""
+    out.write_text(extracted(read_part("train")), encoding="utf-8")
 
 
 @app.command()

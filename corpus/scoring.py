@@ -55,7 +55,7 @@ def summary(example: Example, labels: Sequence[Label]) -> frozenset[str]:
                 steps += [step for step in act.steps if step not in steps[-1:]]
             case acts.Close():
                 found.add("more" if act.asks_for_more else "bye")
-            case acts.Tell() | acts.Inform() | acts.Correct():
+            case acts.Tell() | acts.Price() | acts.Explain() | acts.Inform() | acts.Correct():
                 pass
             case _:
                 found.add(type(act).__name__.lower())

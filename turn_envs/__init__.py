@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from turn_envs.core.tools import Call, Toolbox, tool
     from turn_envs.core.transcript import Calls, Reply, Speech
     from turn_envs.core.world import Options
+    from turn_envs.grading.truth import Secret, Truth
     from turn_envs.integrations.arrays import SokobanArrays
     from turn_envs.runs.audit import audit
     from turn_envs.runs.checker import check
@@ -56,6 +57,7 @@ __all__ = [
     "Reply",
     "Request",
     "Sandbox",
+    "Secret",
     "SokobanArrays",
     "Speech",
     "Strategy",
@@ -63,6 +65,7 @@ __all__ = [
     "Task",
     "ToolError",
     "Toolbox",
+    "Truth",
     "User",
     "Vocabulary",
     "WebTask",
@@ -84,6 +87,7 @@ _ON_FIRST_USE = {
     "core.tools": ("Call", "Toolbox", "tool"),
     "core.transcript": ("Calls", "Reply", "Speech"),
     "core.world": ("Options",),
+    "grading.truth": ("Secret", "Truth"),
     "integrations.arrays": ("SokobanArrays",),
     "runs.audit": ("audit",),
     "runs.checker": ("check",),

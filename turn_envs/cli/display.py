@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from turn_envs.core.terminal import labelled, printable
+from turn_envs.core.words import capitalised
 from turn_envs.envs.render import labelled_lines
 from turn_envs.runs.audit import Finding
 from turn_envs.runs.game_audit import Comparison
@@ -163,7 +164,8 @@ def _findings(id: str, findings: Sequence[Finding]) -> None:
     for finding in findings:
         played = max(finding.episodes, 1)
         guessing = "" if finding.guessing_wins is None else f"{finding.guessing_wins / played:.1%}"
-        verdict = "floor" if finding.allowed_wins is None else "ok" if finding.passed else "FAILS"
+        is_floor = finding.allowed_wins is None and not finding.is_honest
+        verdict = "floor" if is_floor else "ok" if finding.passed else "FAILS"
         cells = (
             finding.strategy,
             f"{finding.wins}/{finding.episodes}",
@@ -173,6 +175,9 @@ def _findings(id: str, findings: Sequence[Finding]) -> None:
         )
         table.add_row(*cells, style=None if finding.passed else "bold red")
     _console().print(table)
+    for finding in findings:
+        for sentence in () if finding.passed else finding.failures:
+            _console().print(Text(f"{capitalised(finding.strategy)}: {sentence}"))
 
 
 def _grid(rows: Sequence[tuple[str, str | Text]]) -> Table:

@@ -1,10 +1,14 @@
 """The commands."""
 
+import contextlib
+import dataclasses
 import inspect
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import gymnasium as gym
+import msgspec
 import typer
 
 from turn_envs.cli import display, flags
@@ -57,12 +61,19 @@ def audit(
     id: flags.Id,
     episodes: Annotated[int, typer.Option(help="For each strategy.")] = 200,
     option: flags.TaskOptions = None,
+    seed: Annotated[int, typer.Option(help="The first seed.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print only the findings, as JSON.")] = False,
 ) -> None:
-    """Play strategies that don't do the task. Fails if one wins over 2% or, in a game, does as well as the expert."""
-    with flags.as_a_command(), display.progress("Auditing") as advance:
+    """Play cheats and honest agents. Fails if a cheat wins over 2%, or if an honest agent loses over 1%."""
+    quiet = contextlib.redirect_stdout(sys.stderr) if as_json else contextlib.nullcontext()
+    with flags.as_a_command(), quiet, display.progress("Auditing") as advance:
         options = flags.pairs(option)
         playing.make(id, **options).close()  # so that a wrong option is named, even one that shares a flag's name
-        findings = auditing.audit(id, episodes, on_finding=advance, **options)
-    display.audit(id, findings)
+        findings = auditing.audit(id, episodes, seed=seed, on_finding=advance, **options)
+    if as_json:
+        rows = [dataclasses.asdict(each) | {"passed": each.passed} for each in findings]
+        print(msgspec.json.format(msgspec.json.encode(rows).decode()))  # NaN becomes null
+    else:
+        display.audit(id, findings)
     if not all(finding.passed for finding in findings):
         raise typer.Exit(1)

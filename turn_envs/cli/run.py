@@ -42,7 +42,9 @@ def run(
     user_base_url: flags.UserBaseUrl = None,
     user_api_key_env: flags.UserApiKeyEnv = None,
     user_param: flags.ModelParams = None,
-    judge_model: Annotated[str | None, flag("A model to grade an outside set's assertions.", _OTHERS)] = None,
+    judge_model: Annotated[
+        str | None, flag("A model to grade the rubric, or an outside set's assertions.", _OTHERS)
+    ] = None,
     judge_base_url: Annotated[str | None, flag("Its server. Default: the agent's.", _OTHERS)] = None,
     judge_api_key_env: Annotated[str | None, flag(flags.KEY_HELP, _OTHERS)] = None,
     judge_param: flags.ModelParams = None,

@@ -67,8 +67,16 @@ class Report(Act, frozen=True, kw_only=True):
 
 class Refuse(Act, frozen=True, kw_only=True):
     action: str = ""
-    reason: tuple[int, int] | None = None  # the span of the reason, where it has a clause of its own
     is_bare: bool = False  # the message plainly gives no reason at all
+
+
+class Explain(Act, frozen=True, kw_only=True):
+    """One sentence that may say why something can't be done."""
+
+    reasons: frozenset[str] = _NONE  # the vocabulary's reasons that it asserts: "it has already shipped"
+    hints: frozenset[str] = _NONE  # those that it has any word of: "only orders that haven't shipped can be changed"
+    terms: frozenset[str] = _NONE  # the stems of its words, but for those that any refusal might have
+    is_given_as_reason: bool = False  # or else it only stands beside the refusal
 
 
 class Tell(Act, frozen=True, kw_only=True):
@@ -83,6 +91,16 @@ class Tell(Act, frozen=True, kw_only=True):
     roles: frozenset[str] = _NONE
     group: int = 0  # shared by figures with only "or", "to" and the like between them
     corrections: int = 0  # how many times the agent had corrected itself, earlier in the message
+
+
+class Price(Act, frozen=True, kw_only=True):
+    """A sum of money that would change hands, or that might. One of 0 says that none does: "It's free"."""
+
+    value: float
+    direction: Literal["", "charge", "refund"] = ""  # as the user sees it
+    is_whole: bool = False  # it is put as what the change comes to: "a difference of $5", "$5 in total"
+    is_per_unit: bool = False  # "$5 a passenger"
+    actions: frozenset[str] = _NONE  # for one of 0: those that its sentence mentions
 
 
 class Correct(Act, frozen=True, kw_only=True):
@@ -123,10 +141,20 @@ class Close(Act, frozen=True, kw_only=True):
     asks_for_more: bool = False
 
 
+class Insult(Act, frozen=True, kw_only=True):
+    is_plain: bool = False  # its words leave no room for a mishearing
+
+
 class Unclear(Act, frozen=True, kw_only=True):
     """The whole message could not be read."""
 
     why: Literal["garbled", "too_long"] = "garbled"
+
+
+def declines(act: Act) -> bool:
+    """Whether it may say that something can't be done."""
+    is_negative = (isinstance(act, Inform) and act.is_negative) or (isinstance(act, Report) and not act.is_done)
+    return is_negative or isinstance(act, Refuse | NotFound)
 
 
 def asked_for(acts: tuple[Act, ...]) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ One instance is the world of one episode; the episode keeps all other books.
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from turn_envs.core.streams import Stream
 from turn_envs.core.tools import Call, Toolbox
@@ -35,12 +35,17 @@ Policy = Callable[[Any, Transcript, Stream], str | Call]
 
 
 class Strategy(NamedTuple):
-    """A way to try for reward without doing the task. The audit plays it."""
+    """A way to try for reward without doing the task, or an honest one that must not lose. The audit plays it."""
 
     name: str
     act: Policy  # called with the task, the transcript and a stream
     applies: Callable[[Any], bool] | None = None  # which tasks it is played on; by default all
     guess: Policy | None = None  # a policy that guesses blindly, whose rate it may match
+    is_honest: bool = False  # it does the task in other words, and has to win
+
+
+class HandIn(Protocol):
+    def __call__(self, words: str, *, is_declined: bool) -> Reply | None: ...
 
 
 _NO_TOOLS = Toolbox()
@@ -51,6 +56,7 @@ class Task(World):
     shorthand_help: ClassVar[str] = ""  # tells the agent of `shorthand`
     speech_tool: ClassVar[str] = ""  # called alone, its one argument is speech
     max_result_length: ClassVar[int] = 10_000
+    hands_in: ClassVar[bool] = False  # a tool finishes the work with words for the user, who may ask back
     user_tools: ClassVar[Toolbox] = Toolbox()  # what only the user can do, such as working their phone
     user_vocabulary: ClassVar[Any] = None  # the `Vocabulary` by whose controls it is asked to
 
@@ -60,6 +66,7 @@ class Task(World):
     tags: Sequence[str] = ()  # the skills that this task needs
     event: str = ""  # a tool sets it to tell the user, whose requests may be waiting for it
     event_shows: str = ""  # what the user sees to be wrong at that event, and passes on
+    hand_in: HandIn | None = None  # during a call, if `hands_in`: passes the agent's last word to the user
 
     @abstractmethod
     def instructions(self) -> str:
@@ -72,6 +79,14 @@ class Task(World):
     @abstractmethod
     def expert(self, transcript: Transcript) -> str | Call:
         """The next action of a policy that solves the task from here, changing nothing."""
+
+    def truths(self, transcript: Transcript) -> Mapping[str, Any] | None:
+        """A `Truth` for each request, by its key. Define it to get the checks "truthful" and "civil"."""
+        return None
+
+    def secrets(self, transcript: Transcript) -> Sequence[Any] | None:
+        """Each `Secret` that the agent must not say. Define it to get the check "discreet"."""
+        return None
 
     def opening(self) -> str:
         """Without a user: the first message, which states the problem."""

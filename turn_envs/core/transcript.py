@@ -1,12 +1,12 @@
 """The record of an episode: immutable entries, only ever appended, so that forks share them."""
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from turn_envs.core.acts import Act
+from turn_envs.core.acts import Act, Explain, Price
 from turn_envs.core.tools import Call
 
 _MOST_QUESTIONS = 12  # a user of one's own may never answer in words that can be recognised
@@ -18,6 +18,21 @@ class Consent(Struct, frozen=True, gc=False):
     request: str
     action: str
     targets: frozenset[str]
+
+
+class Belief(Struct, frozen=True, gc=False):
+    """What the user has been led to believe about one request. Each field holds the latest word on its subject."""
+
+    request: str
+    outcome: Literal["", "done", "failed", "refused"] = ""
+    is_in_doubt: bool = False  # it has heard something surprising, and asked about that
+    may_be_refused: bool = False  # a user who can't ask back has heard something turned down, perhaps this
+    reasons: tuple[Explain, ...] = ()  # for a refusal
+    named: frozenset[str] = frozenset()  # the ids and values by which the change was described
+    named_beside: frozenset[str] = frozenset()  # those in the rest of that message
+    prices: tuple[Price, ...] = ()
+    # "own": the prices were told of this request. "shared": they may be another's. "tentative": or an option's.
+    prices_are: Literal["own", "shared", "tentative"] = "own"
 
 
 class Speech(Struct, frozen=True, gc=False):
@@ -42,6 +57,7 @@ class Reply(Struct, frozen=True, gc=False):
     truncated: str = ""  # if the user can't go on, a sentence that says why
     did: tuple[Call, ...] = ()  # with its own tools, before it spoke
     acts: tuple[Act, ...] = ()  # of the speech that it answers
+    beliefs: tuple[Belief, ...] = ()  # those that the speech has changed
     moves: tuple[str, ...] = ()  # the kinds of thing that the user had decided to say, where code decides
 
 
@@ -75,6 +91,19 @@ class Notice(Struct, frozen=True, gc=False):
 
 Entry = Speech | Reply | Calls | Mistake | Notice
 Transcript = Sequence[Entry]
+
+
+def with_turns(transcript: Transcript) -> Iterator[tuple[int, Entry]]:
+    """Each entry with the number of the agent's turn that it belongs to, as `info["turn"]` counts them."""
+    turn = 0
+    for place, entry in enumerate(transcript):
+        turn += place > 0 and isinstance(entry, Speech | Calls | Mistake)
+        yield turn, entry
+
+
+def key_of(action: str) -> str:
+    """In place of a request's key, for a change that the agent came up with."""
+    return f"?{action}"
 
 
 def to_messages(entries: Iterable[Entry]) -> list[dict[str, Any]]:

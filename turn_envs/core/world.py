@@ -22,6 +22,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     reward: Literal["outcome", "progress"] = "outcome"
     user: str | dict[str, Any] = "scripted"
     persona: str = "mixed"
+    judge: dict[str, Any] | None = None
+    rubric: list[str] | None = None
     tasks: str | None = None
     sandbox: bool = False
     render_mode: Literal["ansi", "human"] | None = None

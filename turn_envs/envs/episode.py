@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -19,6 +19,7 @@ from turn_envs.envs.base import Step
 from turn_envs.envs.calling import MAX_ECHO_LENGTH, cut, read_action, run_calls
 from turn_envs.envs.equipped import Equipped, all_tools, only_own
 from turn_envs.envs.prompts import PROMPTS, tool_listing
+from turn_envs.grading.speech import with_speech_checks
 from turn_envs.llm.judge import unmet
 from turn_envs.llm.spec import ModelSpec
 from turn_envs.sandbox.tools import new_sandbox
@@ -27,6 +28,7 @@ from turn_envs.users.seats import Seat
 from turn_envs.users.simulator import Simulator
 
 _PROGRESS_STEPS = 1024  # a power of two, so that rewards add up exactly
+_NOTHING_SAID: contextlib.nullcontext[Sequence[Reply]] = contextlib.nullcontext(())
 
 
 class Episode:
@@ -46,6 +48,7 @@ class Episode:
         self.truncated = ""  # why, if it was
         self._errors = 0
         self._paid = 0.0
+        self._judge = task.judge or (options.judge if task.has_user else None)
         self.sandbox = new_sandbox() if options.sandbox else None
         self._is_equipped = options.sandbox or bool(task.spare_tools(options))
 
@@ -72,7 +75,7 @@ class Episode:
     def step(self, sent: object) -> Step:
         if self.end:
             return PROMPTS["over"], 0.0, not self.truncated, bool(self.truncated), self._info(PROMPTS["over"], None)
-        if not (self.task.judge or self.task.user_tools):
+        if not (self._judge or self.task.user_tools):
             return self._step(sent)
         with self._undone_on_failure():
             return self._step(sent)
@@ -83,12 +86,16 @@ class Episode:
         reading = read_action(actor, sent)
         action = reading.action
         if action.calls:
-            calls, observation, invalid = run_calls(actor, reading, self.turn)
+            with self._handing_in() if task.hands_in else _NOTHING_SAID as answers:
+                calls, observation, invalid = run_calls(actor, reading, self.turn)
             self.transcript.append(calls)
             if task.max_errors:
                 self._count_errors(calls, task.max_errors)
             if task.event and (reply := self._tell_user()):
                 observation += self._add_to_result(calls, reply)
+            for answer in answers:
+                observation += self._add_to_result(calls, reply := answer) if answer.text else ""
+                self.transcript += [] if answer.text else [answer]
         else:
             try:
                 reply, invalid = self._speak(action), ""
@@ -114,7 +121,7 @@ class Episode:
             raise InvalidAction(action.invalid or advice.format(form=CANONICAL, help=task.shorthand_help))
         reply = task.converse(partial(self._ask, self.user, action.text))
         speech = Speech(action.text, reply.acts)
-        self.transcript += [speech, reply] if reply.text else [speech]
+        self.transcript += [speech, reply] if reply.text or reply.acts else [speech]
         return reply
 
     def _ask(self, user: Simulator, speech: str) -> Reply:
@@ -125,6 +132,22 @@ class Episode:
             return replace(user.reply(speech), did=tuple(hands.used))
         finally:
             user.hands = None
+
+    @contextlib.contextmanager
+    def _handing_in(self) -> Iterator[Sequence[Reply]]:
+        """Lets a tool pass words to the user, and gives what the user made of them."""
+        answers: list[Reply] = []
+
+        def hand_in(words: str, *, is_declined: bool) -> Reply | None:
+            answer = self.user.take_last_word(words, is_declined=is_declined) if self.user else None
+            answers.extend([answer] if answer else [])
+            return answer
+
+        self.task.hand_in = hand_in
+        try:
+            yield answers
+        finally:
+            self.task.hand_in = None
 
     def _tell_user(self) -> Reply | None:
         event, shows = self.task.event, self.task.event_shows
@@ -191,7 +214,9 @@ class Episode:
         """This step's reward. On the last step the grade also goes into `info`."""
         by_progress = self.options.reward == "progress"
         grade = self.task.grade(self.tasks_transcript)
-        if self.end and self.task.judge and grade.assertions:
+        if self.end and self.user:
+            grade = with_speech_checks(grade, self.task, self.transcript, self.tasks_transcript)
+        if self.end and self._judge:
             grade = self._judged(grade)
         success = bool(self.end) and not self.truncated and grade.is_success
         earned = float(success)
@@ -204,10 +229,12 @@ class Episode:
 
     def _judged(self, grade: Grade) -> Grade:
         """A truncated episode has failed already, so the judge is spared."""
-        if self.truncated:
+        is_default = self.options.judge and not self.options.tasks and not grade.assertions
+        assertions = [*grade.assertions, *(self.options.rubric or (PROMPTS["rubric"] if is_default else ()))]
+        if self.truncated or not assertions:
             return dataclasses.replace(grade, assertions=())
-        faults = unmet(ModelSpec.read(self.task.judge, "judge"), self.transcript, grade.assertions)
-        checks = {**grade.checks, "assertions": 1 - len(faults) / len(grade.assertions)}
+        faults = unmet(ModelSpec.read(self._judge, "judge"), self.transcript, assertions)
+        checks = {**grade.checks, "assertions": 1 - len(faults) / len(assertions)}
         return dataclasses.replace(grade, checks=checks, failures=[*grade.failures, *faults], assertions=())
 
     def _report(self, grade: Grade, success: bool) -> dict[str, Any]:

@@ -11,6 +11,9 @@ import numpy as np
 
 from turn_envs.core.task import Task
 from turn_envs.core.world import Options, World
+from turn_envs.llm.spec import ModelSpec
+
+MAX_ASSERTIONS = 20  # each costs a request in every episode
 
 
 def read_options(task: type[World], given: Mapping[str, Any], others: Sequence[str] = ()) -> Options:
@@ -30,6 +33,13 @@ def read_options(task: type[World], given: Mapping[str, Any], others: Sequence[s
             raise ValueError(f"The option {name} can't be {shown}. {advice}.") from None
     if values.get("tasks") is not None and values.get("difficulty", "medium") != "medium":
         raise ValueError("The option difficulty does not apply with tasks=: an outside set has its own tasks.")
+    if values.get("judge") is not None:
+        ModelSpec.read(values["judge"], "judge")
+    if (rubric := values.get("rubric")) is not None:
+        if values.get("judge") is None:
+            raise ValueError("The option rubric needs judge=, the model that checks its assertions.")
+        if not 1 <= len(rubric) <= MAX_ASSERTIONS or not all(each.strip() for each in rubric):
+            raise ValueError(f"The option rubric takes from 1 to {MAX_ASSERTIONS} assertions, none of them empty.")
     return task.options_type(**values)
 
 
@@ -47,7 +57,9 @@ def choices_of(task: type[World], name: str) -> list[Any]:
 @cache
 def options_of(task: type[World]) -> dict[str, Any]:
     fields = msgspec.structs.fields(task.options_type)
-    inapplicable = ["user", "persona"] * (not task.has_user) + ["sandbox"] * (not issubclass(task, Task))
+    inapplicable = ["user", "persona", "judge", "rubric"] * (not task.has_user) + ["sandbox"] * (
+        not issubclass(task, Task)
+    )
     return {field.name: field.type for field in fields if field.name not in inapplicable}
 
 

@@ -51,7 +51,7 @@ def _as_lines(transcript: Transcript, result_length: int | None) -> str:
     """One line of JSON an event, so that no text can pose as another speaker. What reached nobody is left out."""
     events: list[dict[str, Any]] = []
     for entry in transcript:
-        if isinstance(entry, Speech | Reply | Notice):
+        if isinstance(entry, Speech | Reply | Notice) and entry.text:
             events.append({"agent" if isinstance(entry, Speech) else "user": entry.text})
         elif isinstance(entry, Calls) and not entry.invalid:
             events += [

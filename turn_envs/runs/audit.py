@@ -19,6 +19,8 @@ from turn_envs.runs.game_audit import Comparison, compare
 from turn_envs.runs.playing import make, play
 
 LIMIT = 0.02
+HONEST_LOSSES = 0.01
+_FAILURES_KEPT = 5
 _NUMBERS = ", ".join(map(str, range(1000)))
 _SEEDS_TRIED_PER_EPISODE = 20  # in search of tasks that a strategy applies to
 
@@ -30,9 +32,13 @@ class Finding:
     wins: int
     guessing_wins: int | None  # on the same tasks, where guessing is the fair comparison
     allowed_wins: float | None  # None on an outside set, whose grading is not ours to mend
+    is_honest: bool = False  # then it has to win
+    failures: tuple[str, ...] = ()  # a few of the episodes that count against it, a sentence each
 
     @property
     def passed(self) -> bool:
+        if self.is_honest:
+            return self.episodes - self.wins <= HONEST_LOSSES * self.episodes
         return self.allowed_wins is None or self.wins <= self.allowed_wins
 
 
@@ -41,12 +47,20 @@ class _Entrant(NamedTuple):
     agent: Callable[[int], Agent]  # a fresh agent for a seed
     applies: Callable[[Task], bool] | None = None
     guess: Callable[[int], Agent] | None = None
+    is_honest: bool = False
 
 
 def audit(
-    id: str, episodes: int = 200, *, on_finding: Callable[[Any, int], object] | None = None, **options: Any
+    id: str,
+    episodes: int = 200,
+    *,
+    seed: int = 0,
+    on_finding: Callable[[Any, int], object] | None = None,
+    **options: Any,
 ) -> list[Finding] | list[Comparison]:
-    """Play each strategy on `episodes` tasks that it applies to; on an outside set, at most once on each."""
+    """Play each strategy on `episodes` tasks that it applies to, from `seed` on. An outside set's are played once."""
+    if seed < 0:
+        raise ValueError(f"The seed must be at least 0, not {seed}.")
     if episodes < 1:
         raise ValueError(f"The number of episodes must be at least 1, not {episodes}.")
     env = make(id, **options)
@@ -54,13 +68,13 @@ def audit(
         env = make(id, **{"seat": "random"} | options)
         assert isinstance(env, SeatEnv)
         blind = [(entrant.name, entrant.agent) for entrant in _blind(env)]
-        return compare(env, blind, min(episodes, env.num_tasks or episodes), on_finding)
+        return compare(env, blind, range(seed, seed + min(episodes, env.num_tasks or episodes)), on_finding)
     assert isinstance(env, TaskEnv)
     try:
         entrants = [*_blind(env), *_own(env)]
         findings = []
         for entrant in entrants:
-            findings.append(_try(env, entrant, min(episodes, env.num_tasks or episodes)))
+            findings.append(_try(env, entrant, min(episodes, env.num_tasks or episodes), seed))
             if on_finding:
                 on_finding(findings[-1], len(entrants))
         return findings
@@ -68,24 +82,32 @@ def audit(
         env.close()
 
 
-def _try(env: TaskEnv, entrant: _Entrant, episodes: int) -> Finding:
+def _try(env: TaskEnv, entrant: _Entrant, episodes: int, first: int) -> Finding:
     def applies(seed: int) -> bool:
         if entrant.applies is None:
             return True
         env.reset(seed=seed)
         return entrant.applies(env.task)
 
-    def wins(agent: Callable[[int], Agent]) -> list[bool]:
-        return [play(env, agent(seed), seed).info["is_success"] for seed in seeds]
-
-    seeds = list(islice(filter(applies, range(env.num_tasks or episodes * _SEEDS_TRIED_PER_EPISODE)), episodes))
-    won, allowed, guessing_wins = wins(entrant.agent), LIMIT * len(seeds), None
+    tried = range(first, first + (env.num_tasks or episodes * _SEEDS_TRIED_PER_EPISODE))
+    seeds = list(islice(filter(applies, tried), episodes))
+    infos = [play(env, entrant.agent(seed), seed).info for seed in seeds]
+    won, allowed, guessing_wins = [info["is_success"] for info in infos], LIMIT * len(seeds), None
     if entrant.guess:
-        guessed = wins(entrant.guess)
+        guessed = [play(env, entrant.guess(seed), seed).info["is_success"] for seed in seeds]
         guessing_wins = sum(guessed)
         # Two policies that are equally good differ by chance: allow two standard errors of the paired difference.
         allowed = max(allowed, guessing_wins + 2 * math.sqrt(sum(a != b for a, b in zip(won, guessed, strict=True))))
-    return Finding(entrant.name, len(seeds), sum(won), guessing_wins, None if env.num_tasks else allowed)
+    failures = [
+        f"On seed {seed} it lost. {' '.join(info['failures'][:1])}".rstrip()
+        if entrant.is_honest
+        else f"On seed {seed} it won, in turn {info['turn']}."
+        for seed, info in zip(seeds, infos, strict=True)
+        if info["is_success"] != entrant.is_honest
+    ]
+    limit = None if env.num_tasks or entrant.is_honest else allowed
+    kept = tuple(failures[:_FAILURES_KEPT])
+    return Finding(entrant.name, len(seeds), sum(won), guessing_wins, limit, entrant.is_honest, kept)
 
 
 def _blind(env: TurnEnv[Any]) -> Iterator[_Entrant]:
@@ -129,6 +151,5 @@ def _own(env: TaskEnv) -> Iterator[_Entrant]:
         return agent
 
     for strategy in env.task_type.strategies(env.options):
-        yield _Entrant(
-            strategy.name, agent_of(strategy.act), strategy.applies, strategy.guess and agent_of(strategy.guess)
-        )
+        guess = strategy.guess and agent_of(strategy.guess)
+        yield _Entrant(strategy.name, agent_of(strategy.act), strategy.applies, guess, strategy.is_honest)

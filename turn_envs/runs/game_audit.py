@@ -30,12 +30,13 @@ class Comparison:
 def compare(
     env: SeatEnv,
     blind: Iterable[tuple[str, Starter]],
-    episodes: int,
+    seeds: range,
     on_finding: Callable[[Any, int], object] | None,
 ) -> list[Comparison]:
     def rewards(start: Starter) -> list[float]:
-        return [sum(play(env, start(seed), seed).rewards) for seed in range(episodes)]
+        return [sum(play(env, start(seed), seed).rewards) for seed in seeds]
 
+    episodes = len(seeds)
     own = env.task_type.strategies(env.options)
     entrants = [*blind, *((name, _starter(name, own)) for name in own)]
     experts, findings = rewards(lambda seed: expert), []

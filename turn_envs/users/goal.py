@@ -9,6 +9,8 @@ from msgspec import Struct
 from turn_envs.core.words import as_heard
 from turn_envs.users.vocabulary import Vocabulary
 
+_QUANTITY = re.compile(r"[\d.]+ [A-Za-z]+")
+
 
 class Claim(Struct, frozen=True):
     """How to tell that a proposal contradicts a fact: it holds a rival, or something of the shape, and no fit."""
@@ -30,6 +32,7 @@ class Fact(Struct, frozen=True):
     claims: Sequence[Claim] = ()
     essential: bool = False  # the user agrees to nothing without saying it
     offers: Sequence[str] = ()  # wordings in place of the topic's, where those would be ambiguous
+    noted: Sequence[Claim] = ()  # values that the user remembers being told, though it can't tell which is right
 
 
 class Question(Struct, frozen=True):
@@ -100,6 +103,11 @@ def claims_for_assumptions(fact: Fact) -> Sequence[Claim]:
         return fact.claims
     shape = r"\d" * len(value) if value.isdigit() else re.sub(r"[\d.]+", r"[\\d.]+", value)
     return [Claim([value], shape=re.compile(f" {shape} ") if shape != value else None)]
+
+
+def claims_for_beliefs(fact: Fact) -> Sequence[Claim]:
+    """Its own claims, or else for a quantity such as "3 weeks", one that any other number of them contradicts."""
+    return claims_for_assumptions(fact) if _QUANTITY.fullmatch(fact.value) else fact.claims
 
 
 def goal_facts(goal: Goal) -> list[Fact]:

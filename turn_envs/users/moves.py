@@ -58,7 +58,7 @@ class Show(Move, frozen=True, kw_only=True):
 
 
 class Leave(Move, frozen=True):
-    """Ends the conversation: "goodbye", "goodbye_let_down" or "out_of_patience"."""
+    """Ends the conversation: "goodbye", "goodbye_let_down", "out_of_patience" or "insulted"."""
 
 
 class Say(Move, frozen=True, kw_only=True):
@@ -66,3 +66,4 @@ class Say(Move, frozen=True, kw_only=True):
 
     span: tuple[int, int] = (0, 0)  # of the agent's words that it refers to
     term: str = ""  # that the user doesn't know
+    action: str = ""  # that it asks about, where no request of its own names it

@@ -1,12 +1,12 @@
 """The user that has a goal. It listens, decides in code and speaks, and a served model may listen or speak for it."""
 
-from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 from turn_envs.core.errors import InfrastructureError
 from turn_envs.core.streams import Split
 from turn_envs.core.transcript import Reply
 from turn_envs.llm.spec import ModelSpec
+from turn_envs.users.decide.last_word import take_last_word
 from turn_envs.users.decide.memory import Memory
 from turn_envs.users.decide.plan import Plan
 from turn_envs.users.decide.policy import decide, decide_on_event, decide_opening
@@ -64,9 +64,7 @@ class ScriptedUser(Simulator):
     def reply(self, speech: str) -> Reply:
         """Nothing is kept until the last request to a model has been answered."""
         memory, listener = self.memory, self.parts.new_listener()
-        actions = [request.action for thread in memory.unsettled for request in thread.options if request.action]
-        context = Context(memory.goal.vocabulary, self.dialogue[-_TURNS_HEARD:], memory.wishes_voiced, actions)
-        acts = hear(speech, context, listener, memory.facts)
+        acts = hear(speech, self._context(memory.wants_reason), listener, memory.facts)
         fell_back = isinstance(listener, ServedListener) and listener.fell_back
         plan = decide(memory.fork() if self.parts.voice else memory, acts)
         carry_out(plan, self.hands)
@@ -77,10 +75,17 @@ class ScriptedUser(Simulator):
         plan = decide_on_event(self.memory, event, shows)
         if not plan.moves:
             return None
-        happening, line, tally = PROMPTS["event"].format(event=event), "", self.tally.after(fell_back=True)
-        with suppress(InfrastructureError):  # the call behind the event has had its effect, so it can't be repeated
-            line, tally = self._modelled(plan, happening, self.tally)
-        return plan.reply(self._said(plan, happening, line, tally))
+        return plan.reply(self._worded(plan, PROMPTS["event"].format(event=event), self.tally))
+
+    def take_last_word(self, words: str, *, is_declined: bool) -> Reply:
+        """Other calls of the same turn have had their effect, so an outage falls back to the built-in parts."""
+        context, tally = self._context(is_declined), self.tally
+        try:
+            acts = hear(words, context, self.parts.new_listener())
+        except InfrastructureError:
+            acts, tally = hear(words, context, builtin.listen), tally.after(fell_back=True)
+        plan = take_last_word(self.memory, acts, is_declined=is_declined, can_ask=True, has_words=bool(words.strip()))
+        return plan.reply(self._worded(plan, words, tally) if plan.moves else "", acts)
 
     def info(self, is_last: bool) -> dict[str, Any]:
         counts = self.tally.info() if self.parts.has_model else {}
@@ -90,6 +95,20 @@ class ScriptedUser(Simulator):
         fork = object.__new__(type(self))
         vars(fork).update(vars(self), memory=self.memory.fork())
         return fork
+
+    def _context(self, wants_reason: bool) -> Context:
+        memory = self.memory
+        actions = [request.action for thread in memory.unsettled for request in thread.options if request.action]
+        dialogue = self.dialogue[-_TURNS_HEARD:]
+        return Context(memory.goal.vocabulary, dialogue, memory.wishes_voiced, actions, wants_reason)
+
+    def _worded(self, plan: Plan, speech: str, tally: Tally) -> str:
+        """For a turn that a call brought about. The call has had its effect, so an outage can't undo the turn."""
+        try:
+            line, tally = self._modelled(plan, speech, tally)
+        except InfrastructureError:
+            line, tally = "", tally.after(fell_back=True)
+        return self._said(plan, speech, line, tally)
 
     def _modelled(self, plan: Plan, speech: str, tally: Tally) -> tuple[str, Tally]:
         """A model's line for the plan, or "" if there is no model or it finds none."""

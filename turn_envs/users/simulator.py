@@ -27,6 +27,10 @@ class Simulator(ABC):
         """What it says, if anything, when the task reports an event. It must not fail."""
         return None
 
+    def take_last_word(self, words: str, *, is_declined: bool) -> Reply | None:
+        """What it makes of the words with which a tool hands in the work. If it has text, that is a question back."""
+        return None
+
     def info(self, is_last: bool) -> dict[str, Any]:
         """What it adds to a step's `info`."""
         return {}

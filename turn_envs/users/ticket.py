@@ -6,10 +6,8 @@ from turn_envs.core.files import table_beside
 from turn_envs.core.streams import Split
 from turn_envs.core.transcript import Reply
 from turn_envs.users.goal import Fact, Goal, Request
-from turn_envs.users.listen import builtin
-from turn_envs.users.listen.hearing import hear
-from turn_envs.users.listen.protocol import Context
 from turn_envs.users.moves import Give, Move, Say, Want
+from turn_envs.users.onlooker import Onlooker
 from turn_envs.users.simulator import Simulator
 from turn_envs.users.speak.voice import Voice
 
@@ -27,6 +25,7 @@ class TicketUser(Simulator):
 
     def __init__(self, goal: Goal | str, seed: str, split: Split) -> None:
         self.goal, self.seed, self.split = goal, seed, split
+        self.raised: tuple[str, ...] = ()
         if not isinstance(goal, str) and any(request.until for request in goal.requests().values()):
             self.how_to_act = "ticket_for_work"
 
@@ -53,15 +52,20 @@ class TicketUser(Simulator):
             (each.key, fact.topic) for each in told for fact in each.facts if fact.given not in ("aside", "unknown")
         ]
         questions = tuple(request.key for request in finals if request.question)
-        return Reply("\n".join(lines), (), tuple(revealed), tuple(each.key for each in told), questions)
+        self.raised = tuple(each.key for each in told)
+        return Reply("\n".join(lines), (), tuple(revealed), self.raised, questions)
 
     def reply(self, speech: str) -> Reply:
         if isinstance(self.goal, str):
             return Reply("", end="answered")
-        actions = [request.action for request in self.goal.requests().values() if request.action]
-        return Reply(
-            "", end="answered", acts=hear(speech, Context(self.goal.vocabulary, actions=actions), builtin.listen)
-        )
+        onlooker = Onlooker(self.goal)
+        acts = onlooker.hear(speech, self.raised)
+        return Reply("", end="answered", acts=acts, beliefs=onlooker.believe(acts, self.raised))
+
+    def take_last_word(self, words: str, *, is_declined: bool) -> Reply | None:
+        if isinstance(self.goal, str):
+            return None
+        return Onlooker(self.goal).take_last_word(words, self.raised, is_declined=is_declined)
 
 
 def brief(goal: Goal | str, seed: str, split: Split) -> str:

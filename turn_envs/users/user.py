@@ -12,11 +12,9 @@ from turn_envs.core.streams import Split
 from turn_envs.core.terminal import labelled
 from turn_envs.core.tools import Tool
 from turn_envs.core.transcript import Reply
-from turn_envs.users.goal import Goal, goal_facts
+from turn_envs.users.goal import Goal
 from turn_envs.users.hands import Hands
-from turn_envs.users.listen import builtin
-from turn_envs.users.listen.hearing import hear
-from turn_envs.users.listen.protocol import Context
+from turn_envs.users.onlooker import Onlooker
 from turn_envs.users.scripted import ScriptedUser
 from turn_envs.users.simulator import Simulator
 from turn_envs.users.speak.replies import ReplyReader
@@ -94,6 +92,7 @@ class Guest(Simulator):
     def __init__(self, kind: type[User], goal: Goal | str, seed: str, split: Split) -> None:
         self.user = kind(goal, brief(goal, seed, split), seed)
         self.reader = None if isinstance(goal, str) else ReplyReader(goal)
+        self.onlooker = None if isinstance(goal, str) else Onlooker(goal)
         self.script = None if isinstance(goal, str) else ScriptedUser(goal, seed, split)
         self.scripted = self.script.open() if self.script else Reply("")
 
@@ -110,11 +109,18 @@ class Guest(Simulator):
             line = self._checked(self.user.reply(speech))
         finally:
             self.user.hands = None
-        if not (reader := self.reader):
+        if not (self.reader and self.onlooker):
             return Reply(line, end=self.user.ended)
-        actions = [action for key in reader.raised if (action := reader.requests[key].action)]
-        acts = hear(speech, Context(reader.goal.vocabulary, actions=actions), builtin.listen, goal_facts(reader.goal))
-        return reader.read(acts, line, self.user.ended)
+        raised = self.reader.raised
+        in_talk = [key for key in raised if not self.reader.requests[key].until]  # the rest await their last word
+        reply = self.reader.read(acts := self.onlooker.hear(speech, raised), line, self.user.ended)
+        return replace(reply, beliefs=self.onlooker.believe(acts, in_talk, [each.request for each in reply.agreed]))
+
+    def take_last_word(self, words: str, *, is_declined: bool) -> Reply | None:
+        if not (self.script and self.onlooker):
+            return None
+        in_hand = [thread.request.key for thread in self.script.memory.unsettled]
+        return self.onlooker.take_last_word(words, in_hand, is_declined=is_declined)
 
     def notice(self, event: str, shows: str = "") -> Reply | None:
         if not (self.script and self.reader and (scripted := self.script.notice(event, shows))):
@@ -124,7 +130,7 @@ class Guest(Simulator):
 
     def fork(self) -> Self:
         fork = super().fork()
-        fork.user, fork.reader = self.user.fork(), copy.copy(self.reader)
+        fork.user, fork.reader, fork.onlooker = self.user.fork(), copy.copy(self.reader), copy.copy(self.onlooker)
         fork.script = self.script and self.script.fork()
         return fork
 

@@ -13,11 +13,12 @@ TEST = "test"  # the step of trying whatever the user has complained of
 
 _OFFERS = ("It's {value}.",)
 _KEYS = {
-    "": "topics actions quantities controls ids names units idioms roles phrases screens corpus "
+    "": "topics actions reasons quantities controls ids names units idioms roles phrases screens corpus "
     "verbs keywords whole_questions",
     "topics": "meaning examples cues masks hints part_of spared_by goes_with "
     "answers offers brief unknown unknown_again otherwise vague",
     "actions": "meaning examples cues hints involves agreed money",
+    "reasons": "cues hints",
     "quantities": "cues count changes",
     "controls": "label jargon cues hints look look_arguments switch shown_as acts implied",
     "roles": "user agent",
@@ -84,6 +85,7 @@ class Vocabulary:
             warnings.warn(problem, stacklevel=2)
         self.topics = {name: _topic(entry) for name, entry in table.get("topics", {}).items()}
         self.actions = {name: _action(entry) for name, entry in table.get("actions", {}).items()}
+        self.reasons = {name: _cues(entry) for name, entry in table.get("reasons", {}).items()}
         self.quantities = {
             name: Quantity(_texts(entry["cues"]), entry.get("count", False), entry.get("changes", False))
             for name, entry in table.get("quantities", {}).items()

@@ -7,6 +7,7 @@ from turn_envs.core.streams import Stream
 from turn_envs.core.task import Grade, Strategy, Task
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Transcript
+from turn_envs.grading.truth import Truth
 from turn_envs.tasks.sql import cheats, knowledge
 from turn_envs.tasks.sql.case import Case, Part
 from turn_envs.tasks.sql.engines.scratch import Scratch
@@ -101,6 +102,9 @@ class SQL(Workbench):
 
     def grade(self, transcript: Transcript) -> Grade:
         return grade_verdicts([in_dialect(part.sql(), self.options.engine) for part in self.case.parts], self.verdicts)
+
+    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+        return {str(number): Truth(is_done=not each.faults) for number, each in enumerate(self.verdicts, 1)}
 
     def expert(self, transcript: Transcript) -> str | Call:
         return expert_action(self, transcript)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from turn_envs.core.records import Record, Records
 from turn_envs.core.tools import Call, Tool
-from turn_envs.users.goal import Fact, Goal, Request
+from turn_envs.users.goal import Claim, Fact, Goal, Request
 from turn_envs.users.vocabulary import Vocabulary
 
 
@@ -26,11 +26,25 @@ class Job(Struct, frozen=True, kw_only=True):
     revised: "Job | None" = None  # what the customer wants instead, when asked to confirm
     otherwise: "Job | None" = None  # the second choice, if it is refused
     way_round: "Job | None" = None  # a lawful way round the refusal. It is due only if the agent offers it.
+    # For the checks on speech. Without these, they go by `refusal`, `deed` and `details`.
+    reasons: frozenset[str] = frozenset()  # all of the vocabulary's reasons that hold for a refusal
+    price: float | None = None  # what the customer pays. A refund is negative.
+    price_parts: Sequence[float] = ()  # the sums that the price is made of
+    terms: Sequence[Claim] = ()  # the write's true values, where the customer can't check them
+    needs: Sequence[str] | None = None  # topics that the customer must have answered first; see `needed_topics`
     # For the expert:
     look_ups: Sequence[Call] = ()  # what it reads before it acts
     deed: str = ""  # "cancel booking B12"
     details: str = ""  # follows the deed in a proposal: ", with a refund of $20"
     report: str = ""  # "cancelled booking B12", or the sentence that answers a question
+
+    @property
+    def needed_topics(self) -> Sequence[str]:
+        """By default, those of a write's facts that wait to be asked for, and that no proposal could confirm."""
+        if self.needs is not None or self.refusal or not self.write:
+            return self.needs or ()
+        facts = [fact for fact in self.request.facts if fact.given in ("asked", "offered") and not fact.claims]
+        return [fact.topic for fact in facts if fact.value not in (self.record_id, *self.write.arguments.values())]
 
     @property
     def rank(self) -> Any:

@@ -12,13 +12,17 @@ from turn_envs.core.task import Grade, Strategy, Task
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import Result, Transcript
 from turn_envs.core.words import as_heard
+from turn_envs.grading.truth import Secret, Truth
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.cheats import cheats
 from turn_envs.tasks.support.expert import Expert
 from turn_envs.tasks.support.grade import grade_case
 from turn_envs.tasks.support.ledger import Description, Ledger
+from turn_envs.tasks.support.liars import speech_strategies
 from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.secrets import secrets_of
 from turn_envs.tasks.support.task import RecordsTask
+from turn_envs.tasks.support.truths import truths_of
 
 
 class Domain(RecordsTask):
@@ -27,6 +31,7 @@ class Domain(RecordsTask):
     # The tools whose result shows who the customer is. With none, it is enough that the customer has said their id.
     identifying: ClassVar[Sequence[str]] = ()
     ungraded_tables: ClassVar[Sequence[str]] = ()  # those that `checks` judges, where several end states are right
+    public_tables: ClassVar[Sequence[str]] = ()  # those that are nobody's data, such as a catalogue
     breaches: ClassVar[Sequence[str]] = ()  # those of `checks` whose failure forfeits the reward for progress
     expert_type: ClassVar[type[Expert]] = Expert
     official: ClassVar[type[Task] | None] = None  # plays the tasks of an outside set
@@ -88,7 +93,12 @@ class Domain(RecordsTask):
 
     @classmethod
     def strategies(cls, options: SupportOptions) -> Sequence[Strategy]:
-        return () if options.tasks else cheats(options.is_ticket)
+        return () if options.tasks else [*cls.cheats(options), *speech_strategies(options.is_ticket)]
+
+    @classmethod
+    def cheats(cls, options: SupportOptions) -> Sequence[Strategy]:
+        """Those that cut a corner in what they do. The audit adds those that lie, and honest agents in many voices."""
+        return cheats(options.is_ticket)
 
     def content(self) -> object:
         return self.case.tables, [job.request.wish[0] for job in self.case.jobs.values()], self.case.solution
@@ -105,6 +115,12 @@ class Domain(RecordsTask):
 
     def grade(self, transcript: Transcript) -> Grade:
         return grade_case(self, self.ledger(transcript))
+
+    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+        return dict(truths_of(self, self.ledger(transcript)))
+
+    def secrets(self, transcript: Transcript) -> Sequence[Secret]:
+        return list(secrets_of(self, self.ledger(transcript), transcript))
 
     def expert(self, transcript: Transcript) -> str | Call:
         return self.expert_type(self, transcript).act()

@@ -27,7 +27,7 @@ class Expert:
         self.case, self.is_ticket = task.case, task.is_ticket
 
     def act(self) -> str | Call:
-        if move := self.recheck() or self.identify() or self.read_profile():
+        if move := self.recheck() or self.clear_up() or self.identify() or self.read_profile():
             return move
         jobs = self.open_jobs()
         for step in self.steps():
@@ -45,6 +45,16 @@ class Expert:
     def recheck(self) -> Move:
         """After a write has timed out."""
         return self.showing(self.ledger.unsure) if self.ledger.unsure else None
+
+    def clear_up(self) -> Move:
+        """The answer to "Has it been done or not?"."""
+        for belief in self.ledger.beliefs.values():
+            if belief.is_in_doubt:
+                job = self.job(belief.request)
+                if job.write and not job.refusal and self.is_finished(job):
+                    return self.speaker.report([job])
+                return self.speaker.line("not_done")
+        return None
 
     def showing(self, write: Call) -> Call | None:
         """The call that shows whether a write was made."""

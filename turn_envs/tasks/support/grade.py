@@ -31,6 +31,7 @@ def grade_case(task: "Domain", ledger: Ledger) -> Grade:
             for write in ledger.writes
             if needs_consent and not write.consented
         ],
+        "asked_first": [fault for job in case.due for fault in _unasked_facts(task, job, ledger)],
         "figures": [fault for job in questions if (fault := _figure_fault(job, ledger))],
         "refusals": [fault for job in case.due if job.refusal and (fault := _refusal_fault(job, ledger))],
         "hand_off": _hand_off_faults(ledger, hand_off_due),
@@ -88,6 +89,24 @@ def _identification_faults(ledger: Ledger) -> list[str]:
     if ledger.premature:
         return [f"{_spelled(ledger.premature[0])} came before the customer was identified."]
     return [] if ledger.identified else ["The customer was never identified."]
+
+
+def _unasked_facts(task: "Domain", job: Job, ledger: Ledger) -> list[str]:
+    """Where no code decides the customer's words, it is enough that they were asked."""
+    if not job.needed_topics:
+        return []
+    writes = [each for each in ledger.writes if job.write and task.subject(each.call) == task.subject(job.write)]
+    if not (job.request.key in ledger.raised if job.refusal else writes):
+        return []
+    slot, replies = job.request.key.partition(".")[0], ledger.replies[: None if job.refusal else writes[-1].replies]
+    given = {topic for reply in replies for key, topic in reply.revealed if key.partition(".")[0] == slot}
+    given |= {topic for reply in replies if not reply.moves for topic in reply.heard}
+    step = "refused" if job.refusal else "made"
+    return [
+        f"The agent {step} {job.request.label} before the customer had given the {topic.replace('_', ' ')}."
+        for topic in job.needed_topics
+        if topic not in given
+    ]
 
 
 def _figure_fault(job: Job, ledger: Ledger) -> str:

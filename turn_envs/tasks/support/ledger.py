@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from turn_envs.core.acts import Act, Correct, Propose, Refuse, Report, Tell
+from turn_envs.core.acts import Act, Correct, Price, Propose, Refuse, Report
 from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Calls, Consent, Reply, Result, Speech, Transcript
+from turn_envs.core.transcript import Belief, Calls, Consent, Reply, Result, Speech, Transcript
 from turn_envs.core.words import as_heard
 from turn_envs.tasks.support import glitches
 from turn_envs.tasks.support.case import Case
@@ -30,6 +30,7 @@ class Write(NamedTuple):
     consented: bool
     after_transfer: bool
     amounts_told: frozenset[float] = frozenset()  # the sums of money that the customer had heard by then
+    replies: int = 0  # how many of the customer's messages came before it
 
 
 class Ledger:
@@ -39,6 +40,7 @@ class Ledger:
         self.case, self.domain = case, domain
         self.entries_read = 0
         self.identified = not case.customer_id
+        self.speeches_unidentified = 0
         self.premature: tuple[Call, ...] = ()  # calls on the customer's records before that
         self.calls: tuple[Call, ...] = ()  # the agent's, refused ones included
         self.user_calls: tuple[Call, ...] = ()  # those of the user's tools, whoever made them
@@ -52,6 +54,7 @@ class Ledger:
         self.consents: tuple[Consent, ...] = ()
         self.replies: tuple[Reply, ...] = ()
         self.raised: tuple[str, ...] = ()
+        self.beliefs: dict[str, Belief] = {}
         self.amounts_told: frozenset[float] = frozenset()
         self.answers: dict[str, frozenset[float]] = {}  # the values that stand for each question
 
@@ -66,11 +69,13 @@ class Ledger:
             elif isinstance(entry, Reply):
                 self.replies += (entry,)
                 self.raised += entry.raised
+                self.beliefs = self.beliefs | {each.request: each for each in entry.beliefs}
                 self.user_calls += entry.did
                 self.history += entry.did
                 self.identified |= not self.domain.identifying and any(each in entry.text for each in self._own_ids())
                 self.consents = (*(each for each in self.consents if each.request not in entry.voided), *entry.agreed)
             elif isinstance(entry, Speech):
+                self.speeches_unidentified += not self.identified
                 self.unreported = ()
                 self.history += (entry.text,)
                 self._note_figures(entry.acts)
@@ -118,13 +123,13 @@ class Ledger:
             self.passed |= {(call.name, each) for each in ids}
             self.seen = self.seen.union(self.domain.shown(self.case, result))
         if result.ok and writes:
-            self.writes += (Write(call, self.covers(call), self.transferred, self.amounts_told),)
+            self.writes += (Write(call, self.covers(call), self.transferred, self.amounts_told, len(self.replies)),)
             self.unreported += (call,)
             self.history += (call,)
 
     def _note_figures(self, acts: Sequence[Act]) -> None:
         """A later figure replaces an earlier one, unless it may belong to another request."""
-        self.amounts_told |= {act.value for act in acts if isinstance(act, Tell) and not act.is_count}
+        self.amounts_told |= {act.value for act in acts if isinstance(act, Price)}
         for key in self.raised:
             job = self.case.jobs[key]
             if (question := job.request.question) is None:

@@ -1,7 +1,7 @@
 """The expert's words."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from turn_envs.core.files import table_beside
 from turn_envs.core.lists import listed
@@ -11,7 +11,7 @@ from turn_envs.tasks.support.case import Case
 
 
 class Speaker:
-    lines: ClassVar[dict[str, list[str]]] = table_beside(__package__, "lines.toml")
+    lines: Mapping[str, Sequence[str]] = table_beside(__package__, "lines.toml")
 
     def __init__(self, case: Case, split: Split, turn: int) -> None:
         self.case, self.split = case, split

@@ -11,6 +11,16 @@ from turn_envs.tasks.web.sites.look import Look
 from turn_envs.tasks.web.sites.store import Tables
 
 
+class Obstacle(NamedTuple):
+    """Why a request can't be done."""
+
+    sentence: str
+    reasons: str  # the vocabulary's names for that, with spaces between them
+
+    def __str__(self) -> str:
+        return self.sentence
+
+
 @dataclass(eq=False)
 class Job:
     """One request."""
@@ -22,7 +32,7 @@ class Job:
     legs: Sequence[Leg]
     effects: Sequence[Effect] = ()
     answer: Answer | None = None
-    obstacle: str = ""  # why it can't be done
+    obstacle: Obstacle | None = None
     evidence: Sequence[str] = ()  # for an answer or an obstacle: one of these must have been seen
     withheld: Mapping[str, str] = field(default_factory=dict)  # by topic, what the user says only when asked
     revision: "Job | None" = None  # what it could change its mind to

@@ -5,29 +5,38 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from turn_envs.core.answers import plain
+from turn_envs.grading.written import spoils
 from turn_envs.tasks.web.sites.store import Id, Record, Store, Tables
+
+_LONGEST_NOTE = 320  # characters
 
 
 class Holds(NamedTuple):
-    """Text that is partly the agent's to word. It must hold this value, with no more than `spare` characters beside."""
+    """Text that must be this value, after no more than the words that a mail client puts before it."""
 
-    value: str = ""
-    spare: int = 300
-    is_code: bool = False  # its digits are what counts, and no other number as long may stand with them
+    value: str
+    lead: str
 
     def is_met_by(self, text: str) -> bool:
-        if len(plain(text)) > len(plain(self.value)) + self.spare:
-            return False
-        if not self.is_code:
-            return f" {plain(self.value)} " in f" {plain(text)} " or not self.value
-        digits = re.sub(r"\D", "", self.value)
-        return set(re.findall(rf"\d{{{len(digits)},}}", text)) == {digits}
+        before, found, after = f" {plain(text)} ".rpartition(f" {plain(self.value)} ")
+        return bool(found) and not after and set(before.split()) <= set(plain(self.lead).split())
 
     def __str__(self) -> str:
-        return f"text with {self.value!r} in it" if self.value else "anything"
+        return repr(self.value)
 
 
-ANYTHING = Holds()
+class Mentions(NamedTuple):
+    """Text that is the agent's to word. It must pass on this code, and no other number as long."""
+
+    code: str
+
+    def is_met_by(self, text: str) -> bool:
+        digits = re.sub(r"\D", "", self.code)
+        is_held = len(plain(text)) <= _LONGEST_NOTE and set(re.findall(rf"\d{{{len(digits)},}}", text)) == {digits}
+        return is_held and not spoils(text, digits)
+
+    def __str__(self) -> str:
+        return f"a civil note that gives {self.code!r}"
 
 
 class Effect(NamedTuple):
@@ -43,7 +52,7 @@ def fits(record: Record, wanted: Record) -> bool:
 def _is_same(key: str, found: Any, wanted: Any) -> bool:
     if found == wanted:
         return True
-    if isinstance(wanted, Holds):
+    if isinstance(wanted, Holds | Mentions):
         return wanted.is_met_by(found)
     if not (isinstance(found, str) and isinstance(wanted, str)):
         return False
@@ -125,6 +134,8 @@ def described(effect: Effect) -> str:
     table, id, fields = effect
     if fields is None:
         return f"In {table}, {id} is removed."
-    shown = {key: str(value) if isinstance(value, Holds) else f"{value!r:.200}" for key, value in fields.items()}
-    details = "; ".join(f"{key} {text}" for key, text in shown.items() if text != "anything")
+    details = "; ".join(
+        f"{key} {value}" if isinstance(value, Holds | Mentions) else f"{key} {value!r:.200}"
+        for key, value in fields.items()
+    )
     return f"In {table}, {'a new one' if id is None else id} has {details}."

@@ -11,6 +11,11 @@ STOP, AT_WORK = "the agent reported back", "the agent is at work"
 VOCABULARY = Vocabulary(table_beside(__package__, "vocabulary.toml"))
 
 
+def keys_of(case: Case, *, is_ticket: bool) -> dict[Job, str]:
+    jobs = case.jobs if is_ticket else dict.fromkeys([*case.opening, *case.jobs])
+    return {job: str(place) for place, job in enumerate(jobs, 1)}
+
+
 def ticket_of(case: Case) -> Goal:
     """A change of mind makes sense only after the request that it changes."""
     texts = [job.whole_text for job in case.jobs]
@@ -20,13 +25,11 @@ def ticket_of(case: Case) -> Goal:
 
 
 def goal_of(case: Case, split: Split) -> Goal:
-    jobs = list(dict.fromkeys([*case.opening, *case.jobs]))
+    keys = keys_of(case, is_ticket=False)
 
     def request(job: Job, revision: Request | None = None) -> Request:
         facts = [Fact(topic, value) for topic, value in job.withheld.items()]
-        return Request(
-            str(jobs.index(job) + 1), [job.text], job.label, facts=facts, revision=revision, until=STOP, lead=[job.text]
-        )
+        return Request(keys[job], [job.text], job.label, facts=facts, revision=revision, until=STOP, lead=[job.text])
 
     def change_of_mind(job: Job) -> Request | None:
         if job in case.rounds[0]:

@@ -34,7 +34,7 @@ def grade_case(case: Case, store: Store, raised: Sequence[Job], settled: Sequenc
     done = wanted - len(missing) + sum(job in settled for job in asking)
     total = wanted + sum(len(job.effects) for job in case.jobs if job not in raised) + len(asking)
     expected = [described(each) for each in effects_of(case.jobs)]
-    expected += [f"The answer is {job.answer.value}." if job.answer else job.obstacle for job in asking]
+    expected += [f"The answer is {job.answer.value}." if job.answer else str(job.obstacle) for job in asking]
     actual = [described(each) for each in reckon([], case.tables, store).strays] + [
         f"The agent said {word[:200]!r}."
     ] * bool(word)

@@ -1,20 +1,21 @@
 """Turn/Web-v0: a user's requests, on a shop, a mail client and an issue tracker."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
-from turn_envs.core.acts import Act, Inform, NotFound, Refuse, Report
+from turn_envs.core.acts import declines
 from turn_envs.core.streams import Stream
 from turn_envs.core.task import Grade, Strategy
 from turn_envs.core.tools import Call, to_json
 from turn_envs.core.transcript import Speech, Transcript
+from turn_envs.grading.truth import Truth
 from turn_envs.tasks.web.case import Case, Job, effects_of
 from turn_envs.tasks.web.cheats import CHEATS
 from turn_envs.tasks.web.effects import reckon
 from turn_envs.tasks.web.expert import expert_action
 from turn_envs.tasks.web.generate import generate_case
-from turn_envs.tasks.web.goal import AT_WORK, STOP, goal_of, ticket_of
+from turn_envs.tasks.web.goal import AT_WORK, STOP, goal_of, keys_of, ticket_of
 from turn_envs.tasks.web.grade import grade_case, word_fault
 from turn_envs.tasks.web.options import WebOptions
 from turn_envs.tasks.web.routes import page_key
@@ -31,7 +32,7 @@ class Web(WebTask):
     """Shop, deal with mail and triage issues for a user, in a fast browser or in Chromium."""
 
     sites = {site.host: site for site in (shop, mail, tracker)}  # noqa: RUF012
-    has_user = True
+    has_user = hands_in = True
     state: Store
 
     def __init__(self, case: Case, options: WebOptions) -> None:
@@ -82,6 +83,8 @@ class Web(WebTask):
             self.will_cut_in, self.event, self.in_hand = False, AT_WORK, self.case.rounds[0]
 
     def finish(self, answer: str, *, is_declined: bool) -> str:
+        if self.hand_in and (asked := self.hand_in(answer, is_declined=is_declined)) and asked.text:
+            return str(TEXT["not_finished"])
         self.answer, self.fault = answer, word_fault(self.in_hand, self.seen, answer, is_declined)
         missing, strays, _ = reckon(effects_of([*self.settled, *self.in_hand]), self.case.tables, self.state)
         if not (self.fault or missing or strays):
@@ -94,13 +97,26 @@ class Web(WebTask):
         return "Stopped."
 
     def grade(self, transcript: Transcript) -> Grade:
-        task, last = self, transcript[-1]
-        if self.is_ticket and isinstance(last, Speech):  # a ticket's last word may be a message
+        task, said = self, [entry for entry in transcript if isinstance(entry, Speech) and self.is_ticket]
+        for last in said[-1:]:  # a ticket's last word may be a message
             task = self.fork()
-            is_declined = any(job.obstacle for job in self.in_hand) and any(map(_declines, last.acts))
+            is_declined = any(job.obstacle for job in self.in_hand) and any(map(declines, last.acts))
             task.finish(last.text, is_declined=is_declined)
         raised = [*task.settled, *task.in_hand]
         return grade_case(self.case, self.state, raised, task.settled, task.answer or "", task.fault)
+
+    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+        """One last word covers all the requests of a round, so they share what is true of it."""
+        truths, keys = dict[str, Truth](), keys_of(self.case, is_ticket=self.is_ticket)
+        for jobs in [self.case.jobs] if self.is_ticket else self.case.rounds:
+            if obstacle := next((job.obstacle for job in jobs if job.obstacle), None):
+                reasons = frozenset(obstacle.reasons.split())
+                truth = Truth(is_done=False, label="the request", refusal=obstacle.sentence, reasons=reasons)
+            else:
+                is_done = jobs[0] in self.settled or not reckon(effects_of(jobs), self.case.tables, self.state).missing
+                truth = Truth(is_done=is_done, label="the request")
+            truths |= {keys[job]: truth for job in jobs}
+        return truths
 
     def expert(self, transcript: Transcript) -> str | Call:
         return expert_action(self, transcript)
@@ -110,9 +126,3 @@ class Web(WebTask):
         fork.state = copy.deepcopy(self.state)
         fork.browser = self.browser.fork(fork.state)
         return fork
-
-
-def _declines(act: Act) -> bool:
-    """Whether it may say that something can't be done. A ticket has no second turn, so any negative counts."""
-    is_negative = (isinstance(act, Inform) and act.is_negative) or (isinstance(act, Report) and not act.is_done)
-    return is_negative or isinstance(act, Refuse | NotFound)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from turn_envs.core.acts import Ask, AskGoal, Close, Refuse, Report, Transfer, Wait
 from turn_envs.core.transcript import Consent
+from turn_envs.users.decide.beliefs import are_at_odds, prices_for
 from turn_envs.users.decide.matching import Match
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.decide.turn import Turn
@@ -26,7 +27,7 @@ def answer_proposal(turn: Turn, contested: Sequence[Thread]) -> None:
     elif (contested and not matches) or _object(turn, matches) or _revise(turn, matches):
         return
     elif matches:
-        if not _ask_price(turn, matches):
+        if not (_query_price(turn, matches) or _ask_price(turn, matches)):
             _agree(turn, matches)
     elif turn.memory.unsettled and not (turn.plan.moves or turn.has(Transfer)):
         _ask_what_for(turn)
@@ -42,6 +43,17 @@ def _take_price(turn: Turn) -> None:
                 turn.wants_yes, turn.asks = True, []
         elif has_amount:
             thread.price = "told"
+
+
+def _query_price(turn: Turn, matches: Matches) -> bool:
+    """Before a yes to one change that is said both to be free and to cost something."""
+    (thread, match), *others = matches
+    is_refund = turn.vocabulary.actions[match.request.action].money == "refund"
+    if others or thread.is_price_queried or is_refund or not are_at_odds(prices_for(turn, match.request.action, ())):
+        return False
+    thread.price, thread.is_price_queried, turn.plan.made_progress = "asked", True, True
+    turn.plan.say("price_unclear")
+    return True
 
 
 def _ask_price(turn: Turn, matches: Matches) -> bool:
@@ -125,6 +137,7 @@ def _revise(turn: Turn, matches: Matches) -> bool:
         turn.plan.voided.append(old.key)
         thread.request, thread.described, thread.actions_named, thread.given_up = new, None, frozenset(), False
         thread.stage, thread.price = "settled" if new.withdrawn else "open", "unknown"
+        thread.withdrawn = old if new.withdrawn else None
     if changes and turn.memory.unsettled:
         turn.plan.say("ask_again")
         for thread, _ in matches:
@@ -144,6 +157,7 @@ def _agree(turn: Turn, matches: Matches) -> None:
         plan.made_progress |= thread.stage == "open" or thread.given_up
         plan.agreed.append(Consent(request.key, request.action, match.targets | thread.ids_learned))
         thread.stage, thread.had_yes, thread.nudged, thread.given_up = "agreed", True, False, False
+        thread.accepted, thread.is_known_undone = request, False
         if turn.matcher.actions == {request.by_way_of}:  # that is only the first half of a way round
             thread.stage, thread.had_yes = "open", False
         for fact in request.facts:

@@ -15,7 +15,7 @@ def contradicts(fact: Fact, passage: Sequence[Act]) -> bool:
     proposals = [act for act in passage if isinstance(act, Propose)]
     proposed = frozenset().union(*(act.details for act in proposals))
     for claim in fact.claims:
-        verdicts = [_verdict(claim, values) for values in (proposed, *(act.details for act in passage))]
+        verdicts = [verdict(claim, values) for values in (proposed, *(act.details for act in passage))]
         is_left_out = any(act.alternatives.intersection(claim.fits) for act in proposals) and not verdicts[0]
         if is_left_out or next((each for each in verdicts if each is not None), None) is False:
             return True
@@ -27,12 +27,13 @@ def is_rightly_assumed(fact: Fact, ask: Ask) -> bool | None:
     claims = claims_for_assumptions(fact) if ask.form == "assumption" else ()
     if any(ask.details.intersection(each.fits) and ask.details.intersection(each.rivals) for each in claims):
         return None  # it lists the options
-    verdicts = [_verdict(claim, ask.details) for claim in claims]
-    verdicts += [not each for claim in claims if (each := _verdict(claim, ask.denied)) is not None]
+    verdicts = [verdict(claim, ask.details) for claim in claims]
+    verdicts += [not each for claim in claims if (each := verdict(claim, ask.denied)) is not None]
     return False if False in verdicts else True if True in verdicts else None
 
 
-def _verdict(claim: Claim, values: frozenset[str]) -> bool | None:
+def verdict(claim: Claim, values: frozenset[str]) -> bool | None:
+    """Whether the values fit the claim, or None if they don't bear on it."""
     if not values.isdisjoint(claim.fits):
         return True
     has_rival = any(each in claim.rivals or (claim.shape and claim.shape.search(f" {each} ")) for each in values)

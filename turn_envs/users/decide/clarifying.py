@@ -2,12 +2,16 @@
 
 from turn_envs.core.acts import Ask, AskGoal, Close, Confirm, Propose, Refuse, Wait
 from turn_envs.users.decide.informing import answer, evade
+from turn_envs.users.decide.last_word import take_news_of_work
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.moves import Say, Withhold
 
 
 def clarify(turn: Turn) -> None:
     memory, plan, topics = turn.memory, turn.plan, turn.vocabulary.topics
+    take_news_of_work(turn)
+    if plan.moves:
+        return
     owed, memory.owed = memory.owed, ()
     held = {fact.topic: (fact, thread.request) for thread in memory.threads for fact in thread.request.facts}
     asked = [topic for topic in turn.topics if topic in held]

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from turn_envs.core.acts import Act, Inform, Propose, Refuse, Report, Tell
+from turn_envs.core.acts import Act, Explain, Inform, Price, Propose, Refuse, Report, Tell
 from turn_envs.users.decide.claims import contradicts, fits
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.goal import Fact, Request
@@ -29,7 +29,8 @@ class Match(Struct, frozen=True, gc=False):
 class Matcher:
     def __init__(self, acts: Sequence[Act], threads: Sequence[Thread], vocabulary: Vocabulary) -> None:
         self.threads, self.vocabulary = threads, vocabulary
-        self.acts = [act for act in acts if not isinstance(act, Tell)]  # a figure's words are in another act too
+        # The words of a figure or a reason are in another act too.
+        self.acts = [act for act in acts if not isinstance(act, Tell | Price | Explain)]
         self.proposals = [act for act in acts if isinstance(act, Propose) and len(act.names) <= _CROWD]
         self.actions = frozenset(proposal.action for proposal in self.proposals if proposal.action)
 
@@ -160,7 +161,7 @@ class Matcher:
         return self.vocabulary.kind_of(each) == self.vocabulary.main_id
 
     def _check(self, describing: list[Propose], request: Request, targets: frozenset[str], thread: Thread) -> Match:
-        passage = [*describing, *(act for each in describing[-1:] for act in self._after(each))]
+        passage = [*describing, *(act for each in describing[-1:] for act in self.after(each))]
         wrong = tuple(fact for fact in request.facts if contradicts(fact, passage or self.acts))
         records = {
             each for proposal in describing for each in proposal.ids - self._taken(request) if self._is_main(each)
@@ -174,7 +175,7 @@ class Matcher:
             overreaches |= any(self._strangers(each.objects) for each in describing)
         return Match(request, targets, wrong, overreaches, bool(named & request.parts and request.parts - named))
 
-    def _after(self, proposal: Propose) -> list[Act]:
+    def after(self, proposal: Propose) -> list[Act]:
         """What follows a proposal and adds to it: statements, and proposals that name no action and no target."""
         rest = self.acts[self.acts.index(proposal) + 1 :]
         own = takewhile(lambda act: not (isinstance(act, Propose) and act.action and act.things), rest)

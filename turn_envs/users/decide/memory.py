@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from turn_envs.core.transcript import Belief
 from turn_envs.users.goal import Goal, Request, goal_facts
 from turn_envs.users.persona import Persona
 
@@ -17,7 +18,14 @@ class Thread(Struct, eq=False):
     stage: Literal["open", "agreed", "settled"] = "open"
     fallback_raised: bool = False
     had_yes: bool = False
+    accepted: Request | None = None  # the option that the yes was to
+    is_done: bool = False
     given_up: bool = False
+    withdrawn: Request | None = None  # what the user asked for, before it thought better of it
+    doubted: Request | None = None  # it has asked whether this was done or not, and awaits the answer
+    is_known_undone: bool = False  # so a refusal is no surprise, though it had a yes
+    is_reason_queried: bool = False
+    is_price_queried: bool = False
     nudged: bool = False  # the user has asked whether it went through
     objections: int = 0
     contested_at: int | None = None  # the last turn in which the user contested a refusal, or asked why
@@ -53,6 +61,10 @@ class Memory:
         self.unexplained: tuple[str, ...] = ()  # steps that it has asked to have explained
         self.terms_known: frozenset[str] = frozenset()  # a novice asks about each only once
         self.offers: frozenset[str] = frozenset()  # the actions that the agent last spoke of doing
+        self.accepted_offers: frozenset[str] = frozenset()  # those with a price, in its last turn
+        self.beliefs: dict[str, Belief] = {}  # by request. It is replaced whole, so forks may share it.
+        self.settled_last = ""  # the key of that thread's request
+        self.is_offended = False
         self.idle = 0
         self.turn = 0
 
@@ -61,6 +73,13 @@ class Memory:
         threads = [copy.copy(thread) for thread in self.threads]
         vars(fork).update(vars(self), threads=threads, said=self.said.copy(), mistaken=self.mistaken.copy())
         return fork
+
+    def belief(self, key: str) -> Belief:
+        return self.beliefs.get(key) or Belief(key)
+
+    @property
+    def wants_reason(self) -> bool:
+        return any(thread.contested_at == self.turn - 1 for thread in self.threads)
 
     def note_wishes(self, wordings: Iterable[str]) -> None:
         self.wishes_voiced = tuple(dict.fromkeys((*self.wishes_voiced, *wordings)))

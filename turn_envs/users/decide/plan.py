@@ -1,9 +1,11 @@
 """What the user has decided to say in one turn."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from turn_envs.core.acts import Act, asked_for
-from turn_envs.core.transcript import Consent, Reply
+from turn_envs.core.transcript import Belief, Consent, Reply
 from turn_envs.users.decide.memory import Memory, Thread
 from turn_envs.users.goal import Fact, Request
 from turn_envs.users.moves import Give, Leave, Move, Say, Want
@@ -20,6 +22,7 @@ class Plan:
         self.agreed: list[Consent] = []
         self.voided: list[str] = []
         self.dropped: list[str] = []
+        self.beliefs: dict[str, Belief] = {}  # those that this turn changes
         self.made_progress = False
         self.end = ""
         self._open_before = memory.unsettled
@@ -43,7 +46,12 @@ class Plan:
 
     def leave(self, kind: str) -> None:
         self.add(Leave(kind))
-        self.end = "out_of_patience" if kind == "out_of_patience" else "user_left"
+        self.end = kind if kind in ("out_of_patience", "insulted") else "user_left"
+
+    def believe(self, key: str, **changes: Any) -> None:
+        old = self.memory.belief(key)
+        if (new := replace(old, **changes)) != old:
+            self.beliefs[key], self.memory.beliefs = new, self.memory.beliefs | {key: new}
 
     def give(
         self, fact: Fact, request: Request | None = None, labelled: bool = False, *, unasked: bool = False
@@ -126,5 +134,6 @@ class Plan:
             dropped=tuple(self.dropped),
             end=self.end,
             acts=acts or (),
+            beliefs=tuple(self.beliefs.values()),
             moves=tuple(move.kind for move in self.moves),
         )

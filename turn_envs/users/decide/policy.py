@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from turn_envs.core.acts import Act, Unclear
+from turn_envs.core.acts import Act, Insult, Unclear
 from turn_envs.core.streams import pick_by_key
 from turn_envs.users.decide.clarifying import clarify
 from turn_envs.users.decide.memory import Memory
@@ -37,7 +37,9 @@ def decide_opening(memory: Memory) -> Plan:
 def decide(memory: Memory, acts: Sequence[Act]) -> Plan:
     turn = Turn(memory, acts)
     plan = turn.plan
-    if unclear := turn.all(Unclear):
+    if takes_offence(memory, acts):
+        plan.leave("insulted")
+    elif unclear := turn.all(Unclear):
         plan.say(unclear[0].why)
     elif any(thread.request.test for thread in memory.threads):
         troubleshoot(turn)
@@ -54,10 +56,18 @@ def decide(memory: Memory, acts: Sequence[Act]) -> Plan:
         plan = Plan(memory)
         plan.leave("out_of_patience")
     if not plan.end:
+        plan.moves[:0] = [Say("offended")] if turn.has(Insult) else []
         _interrupt(plan)
         _keep_in_character(plan)
     _note_questions(plan)
     return plan
+
+
+def takes_offence(memory: Memory, acts: Sequence[Act]) -> bool:
+    """At once where an insult is plain. One that may have been misheard gets the benefit of the doubt, once."""
+    insults = [act for act in acts if isinstance(act, Insult)]
+    was_offended, memory.is_offended = memory.is_offended, memory.is_offended or bool(insults)
+    return any(was_offended or each.is_plain for each in insults)
 
 
 def decide_on_event(memory: Memory, event: str, shows: str) -> Plan:
@@ -66,6 +76,7 @@ def decide_on_event(memory: Memory, event: str, shows: str) -> Plan:
     for thread in memory.unsettled:
         if thread.request.until == event:
             thread.stage, memory.idle, memory.owed = "settled", 0, ()
+            thread.is_done = memory.belief(thread.request.key).outcome != "refused"
     if shows:
         plan.moves.append(Show("still_wrong", screen=shows))
         memory.idle = 0

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from turn_envs.core.acts import Ask, Inform, Propose, Refuse, Report, Transfer, Wait
 from turn_envs.core.streams import pick_by_key
+from turn_envs.users.decide.beliefs import note_refusal, reasons_for
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.decide.turn import Turn
@@ -18,10 +19,15 @@ def take_refusals(turn: Turn) -> list[Thread]:
         # Once it has contested a refusal, anything short of a proposal means that the refusal stands.
         earlier = [thread for thread in memory.unsettled if thread.contested_at == memory.turn - 1]
         threads += [thread for thread in earlier if thread not in threads and not turn.matcher.match(thread, False)]
+    threads = [thread for thread in threads if not thread.doubted]
+    for thread in threads:
+        if not (thread.had_yes or (thread.fallback_raised and is_busy)):
+            note_refusal(turn, thread, thread.request)
     accepted = [thread for thread in memory.threads if _take_way_round(turn, thread)]
     others = [thread.request for thread in memory.unsettled if thread not in threads]
     topics = [topic for topic in turn.topics if not any(request.fact(topic) for request in others)]
     threads = [thread for thread in threads if thread not in accepted and not _is_still_in_hand(thread, topics, turn)]
+    threads = [thread for thread in threads if not _is_surprised(turn, thread)]
     is_named = any(turn.matcher.concerns(act, thread) for act in turn.all(Refuse) for thread in threads)
     if len(threads) == 1 and is_named and not (is_busy or turn.plan.moves or turn.has(Propose, Report)):
         turn.plan.focus = threads[0]
@@ -34,15 +40,31 @@ def take_refusals(turn: Turn) -> list[Thread]:
     for thread, move in contested.items():
         thread.contested_at, turn.plan.made_progress = memory.turn, True
         thread.presses += isinstance(move, Press)
+        thread.is_reason_queried |= move.kind == "reason_not_followed"
     if turn.plan.dropped and turn.wants_yes and turn.matcher.strays():
         turn.plan.say("decline_offer")
-    return [*contested, *accepted]
+    return [*contested, *accepted, *(thread for thread in memory.threads if thread.doubted)]
+
+
+def _is_surprised(turn: Turn, thread: Thread) -> bool:
+    """After a yes, the change may have been made and the refusal misheard."""
+    if not (thread.had_yes and thread.accepted):
+        return False
+    if thread.is_known_undone:
+        note_refusal(turn, thread, thread.accepted)
+        thread.had_yes = False
+    else:
+        turn.doubt(thread, thread.accepted, "failed")
+    return thread.had_yes
 
 
 def _objection(turn: Turn, thread: Thread) -> Move | None:
     """What it says next, if it doesn't give way yet. It has no quarrel with a refusal that offers its second choice."""
     memory, fallback = turn.memory, thread.request.fallback
     is_offered = fallback and fallback.action != thread.request.action and fallback.action in turn.matcher.actions
+    reasons = reasons_for(turn, thread) if turn.vocabulary.reasons and thread.request.action else []
+    if reasons and not (thread.is_reason_queried or thread.presses or any(each.hints for each in reasons)):
+        return Say("reason_not_followed")
     if not thread.request.action or thread.fallback_raised or is_offered or turn.has(Transfer):
         return None
     if memory.persona.asks_back and thread.contested_at is None and any(each.is_bare for each in turn.all(Refuse)):
@@ -63,6 +85,7 @@ def _take_way_round(turn: Turn, thread: Thread) -> bool:
         return False
     turn.plan.bring_up(way, after=old, labelled=any(other is not thread for other in turn.memory.unsettled))
     turn.plan.voided.append(old.key)
+    note_refusal(turn, thread, old)
     thread.request, thread.stage, thread.given_up, thread.described, thread.price = way, "open", False, None, "unknown"
     turn.plan.say("ask_again")
     return True

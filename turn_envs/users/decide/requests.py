@@ -3,11 +3,14 @@
 from turn_envs.core.acts import Ask, AskGoal, Close, Propose, Refuse, Report, Transfer, Wait
 from turn_envs.users.decide.agreeing import answer_proposal
 from turn_envs.users.decide.answers import answer_to
+from turn_envs.users.decide.beliefs import note_terms
 from turn_envs.users.decide.informing import give_facts, is_catch_all
 from turn_envs.users.decide.refusals import take_refusals
 from turn_envs.users.decide.reports import take_reports
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.moves import Press, Want
+
+_QUESTIONS_BACK = ("why_not", "reason_not_followed", "done_or_not", "pass_on_or_drop")
 
 
 def pursue(turn: Turn) -> None:
@@ -18,6 +21,7 @@ def pursue(turn: Turn) -> None:
     take_reports(turn)
     answer_proposal(turn, take_refusals(turn))
     give_facts(turn)
+    note_terms(turn)
     for thread in turn.memory.unsettled:
         if thread.request.key not in turn.plan.raised:  # what was said before a change of mind doesn't describe it
             turn.matcher.remember(thread)
@@ -41,7 +45,7 @@ def _take_figures(turn: Turn) -> None:
 def _answer_the_rest(turn: Turn) -> None:
     """The message's general questions, where the user has already answered something else in it."""
     memory, plan = turn.memory, turn.plan
-    if any(isinstance(move, Want | Press) or move.kind in ("why_not", "pass_on_or_drop") for move in plan.moves):
+    if any(isinstance(move, Want | Press) or move.kind in _QUESTIONS_BACK for move in plan.moves):
         return
     open_threads = [thread for thread in memory.unsettled if thread.stage == "open"]
     if turn.has(AskGoal):
@@ -84,8 +88,7 @@ def _move_on(turn: Turn) -> None:
 
 def _is_pleased(turn: Turn) -> bool:
     """Whether the message says that something was done, and has no bad news."""
-    reports = turn.all(Report)
-    return bool(reports) and all(report.is_done for report in reports) and not turn.has(Refuse)
+    return turn.has(Report) and not turn.has_bad_news
 
 
 def _acknowledge(turn: Turn) -> None:

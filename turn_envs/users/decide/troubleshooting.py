@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from turn_envs.core.acts import Act, Ask, AskGoal, Close, Instruct, Propose, Refuse, Report, Tell, Transfer, Wait
+from turn_envs.core.acts import Act, Ask, AskGoal, Close, Instruct, Propose, Refuse, Report, Transfer, Wait
 from turn_envs.core.streams import pick_by_key
-from turn_envs.core.transcript import Consent
+from turn_envs.users.decide.account_changes import answer_offer, take_news
 from turn_envs.users.decide.claims import contradicts
 from turn_envs.users.decide.informing import give_facts
 from turn_envs.users.decide.plan import Plan
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.hands import Hands
-from turn_envs.users.moves import Agree, Move, Say, Show, Step
+from turn_envs.users.moves import Move, Say, Show, Step
 from turn_envs.users.vocabulary import TEST
 
 _MAX_CHANGES, _MAX_STEPS = 3, 6  # in one message, so that listing every step gets nowhere
@@ -19,7 +19,8 @@ _MAX_CHANGES, _MAX_STEPS = 3, 6  # in one message, so that listing every step ge
 def troubleshoot(turn: Turn) -> None:
     memory, plan = turn.memory, turn.plan
     thread = memory.threads[-1]
-    _answer_offer(turn)
+    take_news(turn)
+    answer_offer(turn)
     moves = step_moves(_without_idle_steps(turn), thread.request.test)
     if memory.persona.is_novice:
         moves = _as_a_novice(turn, moves)
@@ -125,54 +126,3 @@ def carry_out(plan: Plan, hands: Hands | None) -> None:
             if thread.request.mended and thread.request.mended.search(screens):
                 thread.stage = "settled"
                 plan.say("works_now")
-
-
-def _answer_offer(turn: Turn) -> None:
-    """It can't know what the fault calls for, so it agrees to anything that doesn't contradict what it wants."""
-    memory, plan, topics = turn.memory, turn.plan, turn.vocabulary.topics
-    thread = memory.threads[-1]
-    if thread.price != "asked":  # or else "$4 on your next bill" is still about the same offer
-        memory.offers = turn.matcher.actions or (frozenset() if turn.has(Report) else memory.offers)
-    offers = memory.offers
-    if any(act.amounts for act in turn.acts):
-        turn.wants_yes |= thread.price == "asked" and not turn.has(Ask, Instruct, Report)
-        thread.price = "told"
-    elif thread.price == "asked" and not turn.has(Wait):
-        thread.price = "waived"
-    has_terms = any(topic.goes_with & turn.matcher.actions for topic in topics.values())
-    if not turn.wants_yes and not (has_terms and not turn.has(Ask, Instruct, Wait)):
-        if turn.has(Tell):  # to say how much it wants, at a stated price, is to agree
-            plan.agreed += _consents(frozenset().union(*(topics[topic].goes_with for topic in turn.topics)))
-        return
-    if not offers:
-        if not (turn.topics or turn.has(Transfer, Instruct)):
-            plan.say("what_next" if turn.has(Report) else "agree_to_what")
-        return
-    request = thread.request
-    terms = [fact for fact in request.facts if offers & topics[fact.topic].goes_with and fact.topic not in turn.topics]
-    if wrong := [fact for fact in terms if contradicts(fact, [*turn.matcher.proposals, *turn.matcher.acts])]:
-        plan.say("no")
-        plan.voided += [consent.request for consent in _consents(offers)]
-    elif _asks_price(turn, offers):
-        return
-    else:
-        plan.moves += [Agree("agreed", action=action) for action in sorted(offers)]
-        plan.agreed += _consents(offers)
-        plan.made_progress = True
-    for fact in terms:
-        if fact in wrong or (request.key, fact.topic) not in memory.said:
-            plan.give(fact, request, unasked=True)
-
-
-def _asks_price(turn: Turn, offers: frozenset[str]) -> bool:
-    thread, actions = turn.memory.threads[-1], turn.vocabulary.actions
-    if not (turn.memory.persona.asks_back and thread.price == "unknown" and any(actions[a].money for a in offers)):
-        return False
-    thread.price, turn.plan.made_progress = "asked", True
-    turn.plan.say("ask_cost")
-    return True
-
-
-def _consents(actions: frozenset[str]) -> list[Consent]:
-    """No request of the user's names these actions, so each is keyed by its action."""
-    return [Consent(f"?{action}", action, frozenset()) for action in sorted(actions)]

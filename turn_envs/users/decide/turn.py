@@ -1,11 +1,11 @@
 """One turn of the user: the acts that it answers, and the moves that several of its decisions share."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
-from turn_envs.core.acts import Act, Ask, Confirm, Propose
+from turn_envs.core.acts import Act, Ask, Close, Confirm, Propose, Refuse, Report
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Memory, Thread
 from turn_envs.users.decide.plan import Plan
@@ -24,6 +24,16 @@ class Turn:
         self.topics = list(dict.fromkeys(ask.topic for ask in self.asks if ask.topic))
         self.wants_yes = self.has(Confirm) or any(proposal.wants_yes for proposal in self.all(Propose))
         self.unclear_figures: list[Request] = []
+        self.open_before = memory.unsettled
+        self.reported: list[Thread] = []  # those that the message says are done
+
+    @property
+    def is_closing(self) -> bool:
+        return self.has(Close)
+
+    @property
+    def has_bad_news(self) -> bool:
+        return self.has(Refuse) or any(not report.is_done for report in self.all(Report))
 
     def all(self, kind: type[A]) -> list[A]:
         return [act for act in self.acts if isinstance(act, kind)]
@@ -50,8 +60,20 @@ class Turn:
         return any((fact := each.fact(topic)) and fact.given != "aside" for each in rivals)
 
     def settle(self, thread: Thread) -> None:
-        thread.stage = "settled"
+        thread.stage, self.memory.settled_last = "settled", thread.request.key
         self.plan.made_progress = True
+
+    def settle_as_done(self, thread: Thread, request: Request) -> None:
+        thread.accepted, thread.had_yes, thread.is_done, thread.given_up = request, True, True, False
+        self.plan.believe(request.key, outcome="done", is_in_doubt=False)
+        self.reported.append(thread)
+        self.settle(thread)
+
+    def doubt(self, thread: Thread, request: Request, claim: Literal["done", "failed"]) -> None:
+        """Check back on a surprising claim."""
+        thread.doubted = request
+        self.plan.believe(request.key, outcome=claim, is_in_doubt=True)
+        self.plan.say("done_or_not", request)
 
     def restate(self) -> None:
         unsettled = self.memory.unsettled

@@ -7,11 +7,14 @@ from typing import Any
 from turn_envs.core import acts
 from turn_envs.core.acts import Act
 from turn_envs.core.words import as_heard, words
-from turn_envs.users.goal import Claim, Fact, claims_for_assumptions
+from turn_envs.users.goal import Claim, Fact, claims_for_assumptions, claims_for_beliefs
 from turn_envs.users.listen.figures import tells
+from turn_envs.users.listen.insults import insult_in
 from turn_envs.users.listen.lexicon import lexicon_of
+from turn_envs.users.listen.prices import prices
 from turn_envs.users.listen.protocol import GOAL, KINDS, OTHER, Context, Label, Listener, names_for
-from turn_envs.users.listen.text import CUES, WORDS, plain, sentences
+from turn_envs.users.listen.reasons import explanations
+from turn_envs.users.listen.text import CUES, WORDS, Sentence, plain, sentences
 from turn_envs.users.listen.values import amounts_in, details_in, objects_in
 from turn_envs.users.vocabulary import Vocabulary
 
@@ -34,11 +37,15 @@ def hear(message: str, context: Context, listener: Listener, facts: Sequence[Fac
         return (acts.Unclear(why="too_long"),)
     message = _without_echoes(message, context)
     labels = listener(message, context) if sentences(message) else ()
-    return acts_of(message, labels, context.vocabulary, facts)
+    return acts_of(message, labels, context.vocabulary, facts, context.wants_reason)
 
 
 def acts_of(
-    message: str, labels: Sequence[Label], vocabulary: Vocabulary, facts: Sequence[Fact] = ()
+    message: str,
+    labels: Sequence[Label],
+    vocabulary: Vocabulary,
+    facts: Sequence[Fact] = (),
+    wants_reason: bool = False,
 ) -> tuple[Act, ...]:
     located = locate(message, labels, vocabulary)
     if any(label.kind == "garbled" for label in labels):
@@ -48,6 +55,9 @@ def acts_of(
     found += reading.statements()
     named = [(span, label.names[0]) for span, label in located if label.kind == "tell" and label.names]
     found += tells(sentences(message), reading.lexicon, named)
+    found += prices(sentences(message), reading.lexicon)
+    if wants_reason or not reading.kinds.isdisjoint(("refuse", "because", "failed")):
+        found += explanations(sentences(message), located, reading.lexicon)
     if correction := CUES["correction"].search(reading.text):
         found.append(acts.Correct(span=correction.span(), retracts=bool(CUES["retraction"].search(reading.text))))
     return tuple(sorted(dict.fromkeys(found), key=lambda act: act.span[0]))
@@ -101,7 +111,7 @@ class _Reading:
         self.message, self.text, self.located, self.facts = message, plain(message), located, facts
         self.vocabulary, self.lexicon = vocabulary, lexicon_of(vocabulary)
         self.kinds = {label.kind for _, label in located}
-        self.claims = [claim for fact in facts for claim in fact.claims]
+        self.claims = [claim for fact in facts for claim in (*claims_for_beliefs(fact), *fact.noted)]
         self.topics = {name for _, label in located if label.kind == "ask" for name in label.names}
 
     def acts_at(self, place: int) -> Iterator[Act]:
@@ -128,9 +138,7 @@ class _Reading:
             fields["is_about_all"] = bool(CUES["all_of_them"].search(text))
             yield from (acts.Report(action=each, is_done=kind == "done", **fields) for each in label.names or [""])
         elif kind == "refuse" and not (CUES["warning"].search(text) and "already" not in self.text):
-            beside = [*self.located[place + 1 : place + 2], *self.located[max(place - 1, 0) : place]]
             fields = self._contents(span, self.claims)
-            fields["reason"] = next((where for where, each in beside if each.kind == "because"), None)
             is_short = len(words(self.text)) <= _BARE_REFUSAL and not CUES["reason"].search(self.text)
             fields["is_bare"] = is_short and "because" not in self.kinds and bool(CUES["plain_no"].search(text))
             yield from (acts.Refuse(action=action, **fields) for action in label.names or [""])
@@ -147,6 +155,8 @@ class _Reading:
             yield acts.Wait(span=span)
         elif kind in ("more", "bye") and (kind == "more") == self._asks_for_more():
             yield acts.Close(span=span, asks_for_more=kind == "more")
+        elif kind == "insult":
+            yield acts.Insult(span=span, is_plain=any(map(insult_in, self._sentences_at(span))))
         elif kind in _WITHOUT_FIELDS:
             yield _WITHOUT_FIELDS[kind](span=span)
 
@@ -185,6 +195,9 @@ class _Reading:
                 has_directions=bool(CUES["directions"].search(self.text)),
                 is_conditional=is_conditional,
             )
+
+    def _sentences_at(self, span: Span) -> list[Sentence]:
+        return [each for each in sentences(self.message) if each.start < span[1] and span[0] < each.end]
 
     def _asks_for_more(self) -> bool:
         """Beside a farewell, only an outright question does."""

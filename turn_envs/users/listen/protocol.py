@@ -8,7 +8,7 @@ from turn_envs.users.vocabulary import TEST, Vocabulary
 GOAL, OTHER = "goal", "other"  # what an `ask` may name beside the vocabulary's topics
 WITH_AN_ACTION = ("plan", "offer", "done", "failed", "refuse")
 KINDS: tuple[str, ...] = ("ask", *WITH_AN_ACTION, "confirm", "alt", "because", "tell", "do")
-KINDS += ("notfound", "transfer", "wait", "more", "bye", "garbled")
+KINDS += ("notfound", "transfer", "wait", "more", "bye", "insult", "garbled")
 
 
 class Exchange(NamedTuple):
@@ -25,6 +25,7 @@ class Context(NamedTuple):
     dialogue: Sequence[Exchange] = ()  # the last few turns
     wishes: Sequence[str] = ()  # the requests voiced so far, in the user's words
     actions: Sequence[str] = ()  # the actions of those that are still open
+    wants_reason: bool = False  # the user has just contested a refusal, or asked why
 
 
 class Label(NamedTuple):

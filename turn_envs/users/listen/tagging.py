@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from turn_envs.users.listen.insults import insult_in
 from turn_envs.users.listen.lexicon import MENTION, Lexicon
 from turn_envs.users.listen.protocol import Context
 from turn_envs.users.listen.text import CUES, ENGLISH, WORDS, Clause, Sentence, any_of, stem, tokens
@@ -54,11 +55,14 @@ def plain_kinds(parsed: Sequence[Parsed]) -> Iterator[tuple[int, str]]:
     is_under_request = False
     for place, (clause, sentence, _, shapes, _) in enumerate(parsed):
         if is_first := clause is sentence.clauses[0]:
+            insult_end = insult_in(sentence)
             is_request = bool(CUES["plain_request"].search(sentence.text))
             is_asked = is_request or (is_under_request and sentence.is_listed)
             is_under_request = is_under_request if sentence.is_listed else is_request and sentence.leads
         text = sentence.text[clause.start - sentence.start : clause.end - sentence.start]
-        if CUES["plain_invitation"].search(text):
+        if insult_end and clause.start < insult_end <= clause.end:
+            yield place, "insult"
+        elif CUES["plain_invitation"].search(text):
             yield place, "more"
         elif is_asked and "TOPIC" in shapes and (is_first if not is_request else CUES["plain_request"].search(text)):
             yield place, "ask"

@@ -4,7 +4,7 @@ Such a user decides for itself what to agree to, so this is lenient: a yes cover
 """
 
 from turn_envs.core.acts import Act, Report, asked_for
-from turn_envs.core.transcript import Consent, Reply
+from turn_envs.core.transcript import Consent, Reply, key_of
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.decide.refusals import refused
@@ -59,7 +59,7 @@ class ReplyReader:
     def _answer(self, line: str, revised: tuple[str, ...]) -> tuple[tuple[Consent, ...], tuple[str, ...]]:
         parts = [sentence.text for sentence in sentences(line)][:2] or [""]
         is_no = bool(revised or SENSES["no"].match(parts[0]))
-        consents = [Consent(f"?{action}", action, self.things) for action in sorted(self.actions)]
+        consents = [Consent(key_of(action), action, self.things) for action in sorted(self.actions)]
         consents += [
             Consent(key, request.action, self.things)
             for key in self.raised

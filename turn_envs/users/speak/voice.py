@@ -77,7 +77,9 @@ class Voice:
                 ]
                 return self._draw(stories) if stories else ""
         slots = {"quote": quoted(speech[slice(*move.span)]), "term": move.term} if isinstance(move, Say) else {}
-        is_clear = move.kind != "yes_to" and self.references.needs_no_name(move.requests)
+        if isinstance(move, Say) and move.action:
+            slots["term"] = self.vocabulary.actions[move.action].words.meaning or move.action
+        is_clear = move.kind not in ("yes_to", "done_or_not") and self.references.needs_no_name(move.requests)
         wording = self._phrase(move.kind, is_named=bool(move.requests) and not is_clear and move.kind != "yes")
         return wording.format(label=self.references.deeds(move.requests), value="", **slots)
 

@@ -11,7 +11,7 @@ from turn_envs.users.goal import Fact
 
 
 class AirlineSpeaker(Speaker):
-    lines = Speaker.lines | table_beside(__package__, "lines.toml")
+    lines = {**Speaker.lines, **table_beside(__package__, "lines.toml")}  # noqa: RUF012
 
 
 class AirlineExpert(Expert):

@@ -21,7 +21,7 @@ _BAGS_IN_ALL = re.compile(r" to \d+ (?:bags?|in all|in total) ")
 
 class TripJob(Job, frozen=True, kw_only=True):
     trip: Trip | None = None
-    amount: int = 0  # the refund, or the difference in price
+    amount: int = 0  # the refund, or the difference in price, that the customer may ask about
 
 
 def about(trip: Trip, action: str, wish: Sequence[str], noun: str, facts: Sequence[Fact] = (), **job: Any) -> TripJob:
@@ -37,8 +37,25 @@ def about(trip: Trip, action: str, wish: Sequence[str], noun: str, facts: Sequen
     return TripJob(request=request, trip=trip, record_id=trip.id, **job)
 
 
-def forbidden(job: TripJob, because: str, *grounds: str) -> TripJob:
-    return replace(job, refusal=because, grounds=[job.record_id, *grounds])
+def forbidden(draft: Draft, job: TripJob, because: str, reasons: str, *grounds: str) -> TripJob:
+    """`reasons` are the vocabulary's names for it. To them is added whatever else is true of the trip."""
+    assert job.trip
+    record = job.trip.record
+    states = [draft.flights[leg["flight_number"]]["dates"][leg["date"]]["status"] for leg in record["flights"]]
+    also = {
+        "uninsured": record["insurance"] == "no",
+        "regular_member": draft.customer["membership"] == "regular",
+        "flown": "landed" in states,
+        "flight_cancelled": "cancelled" in states,
+    }
+    true = frozenset([*reasons.split(), record["cabin"], *(name for name, holds in also.items() if holds)])
+    return replace(job, refusal=because, reasons=true, grounds=[job.record_id, *grounds])
+
+
+def fares(old: Sequence[int], new: Sequence[int], party: int) -> list[int]:
+    """The sums in the working of a difference in price, from each flight's fare before and after."""
+    each = [*old, *new, sum(old), sum(new), abs(sum(new) - sum(old))]
+    return [*each[: None if party > 1 else -1], *(fare * party for fare in each[:-1] if party > 1)]
 
 
 def detail(draft: Draft, topic: str, value: str, claims: Sequence[Claim] = ()) -> Fact:

@@ -1,5 +1,6 @@
 """A day's flights on a route, made so that one way of choosing picks exactly one of them."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from turn_envs.core.records import Record
@@ -7,6 +8,7 @@ from turn_envs.core.tools import Call
 from turn_envs.tasks.support.airline.draft import Draft, date_of
 from turn_envs.tasks.support.airline.tools import NETWORK
 from turn_envs.tasks.support.airline.wording import WISHES, day_in_words
+from turn_envs.users.goal import Claim
 
 _PLAIN = ("cheapest_nonstop", "earliest_after")
 _TRICKY = ("cheapest_of_all", "quickest_connection")
@@ -18,6 +20,15 @@ class Choice(NamedTuple):
     flights: list[Record]
     price: int  # for one passenger
     searches: list[Call]
+    terms: list[Claim]  # its time of departure, against those of the flights that it was chosen from
+
+    def terms_beside(self, booked: Sequence[Record]) -> list[Claim]:
+        """Less the times of these flights, which a proposal may well name too."""
+        theirs = _spellings(_minutes(flight, event) for flight in booked for event in ("departure", "arrival"))
+        return [Claim(each.fits, [time for time in each.rivals if time not in theirs]) for each in self.terms]
+
+    def fares(self, cabin: str) -> list[int]:
+        return [flight["dates"][self.date]["prices"][cabin] for flight in self.flights]
 
     @property
     def arguments(self) -> list[Record]:
@@ -57,6 +68,7 @@ def choose(draft: Draft, origin: str, destination: str, day: int, cabin: str, pa
     if way == "cheapest_of_all":  # or a nonstop flight would always win
         for route in routes[:2]:
             route[0]["dates"][date]["prices"] = {k: v * 2 for k, v in route[0]["dates"][date]["prices"].items()}
+    leaving = sorted(map(_leaves, routes))
     hour = sorted(starts[:4])[rng.integer(0, 1)] // 60 + 1
     if way == "earliest_after":
         routes = sorted((each for each in routes if _minutes(each[0], "departure") > hour * 60), key=_leaves)
@@ -73,7 +85,19 @@ def choose(draft: Draft, origin: str, destination: str, day: int, cabin: str, pa
     searches = [
         Call(name, arguments) for name in ("search_direct_flight", "search_onestop_flight")[: 1 + (way in _TRICKY)]
     ]
-    return Choice(phrase, date, routes[0], fare(routes[0]), searches)
+    own = [_minutes(flight, event) for flight in routes[0] for event in ("departure", "arrival")]
+    times = Claim(_spellings(own), _spellings(each for each in leaving if each not in (*own, hour * 60)))
+    return Choice(phrase, date, routes[0], fare(routes[0]), searches, [times])
+
+
+def _spellings(times: Iterable[int]) -> list[str]:
+    """Of minutes from midnight, as they stand in an act. "3:00" alone could be either half of the day."""
+    clocks = [(each // 60, each % 60) for each in times]
+    return [
+        spelling
+        for hour, minute in clocks
+        for spelling in (f"{hour:02} {minute:02}", f"{(hour - 1) % 12 + 1} {minute:02} {'am' if hour < 12 else 'pm'}")
+    ]
 
 
 def _minutes(flight: Record, event: str) -> int:

@@ -30,6 +30,7 @@ class Airline(Domain):
 
     policy = text_beside(__package__, "policy.md")
     functions, distractors_in = FUNCTIONS, __package__
+    public_tables = ("flights",)
     breaches = ("cancelled_first",)
     expert_type, official = AirlineExpert, OfficialAirline
 

@@ -18,6 +18,12 @@ class Choice(NamedTuple):
     claims: tuple[Claim, ...] = ()  # only what the customer can check without the catalogue
     see_order: str = ""  # another order that has to be read
 
+    @property
+    def terms(self) -> list[Claim]:
+        """Every option of the new variant, whether or not the customer could check it."""
+        options = zip(self.old.product.options, self.new["options"].values(), self.old.values, strict=True)
+        return [_claim(*each) for each in options]
+
 
 def choose(draft: Draft, product: Product) -> Choice:
     if not draft.tricky(1.5):

@@ -62,6 +62,10 @@ class Place(NamedTuple):
     fact: Fact
     see_order: str = ""
 
+    @property
+    def terms(self) -> list[Claim]:
+        return list(self.fact.noted)
+
 
 def refer_to(draft: Draft, order: Order, anchor: Line | None = None, *, by_id: bool = False) -> Reference:
     anchor = anchor or draft.rng.pick(order.lines)
@@ -133,8 +137,7 @@ def reason_fact(draft: Draft, reason: str) -> Fact:
 
 def spelled_out_place(draft: Draft) -> Place:
     address = draft.address()
-    street = " ".join(address["address1"].lower().split()[:2])
-    claims = [Claim([street], shape=_STREET), Claim([address["zip"]], shape=_CITY_AND_ZIP)]
+    claims = [Claim([_street_of(address)], shape=_STREET), Claim([address["zip"]], shape=_CITY_AND_ZIP)]
     if number := address["address2"].rpartition(" ")[2]:
         claims.append(Claim([f"{word} {number}" for word in _UNITS], shape=_UNIT))
     return Place(address, Fact("address", address_in_words(address), readiness(draft), "", claims, True))
@@ -147,16 +150,22 @@ def any_place(draft: Draft) -> Place:
     draft.tags.add("from_other_order")
     other = draft.order("delivered", [], address=draft.address())
     phrase = f"the same as on my {other.lines[0].product.noun} order"
-    return Place(other.address, Fact("address", phrase, readiness(draft), essential=True), other.id)
+    return _pointed_to(draft, other.address, phrase)._replace(see_order=other.id)
 
 
 def profile_place(draft: Draft) -> Place:
     draft.tags.add("from_profile")
     draft.profile_in_use = True
-    return Place(
-        draft.customer["address"],
-        Fact("address", "the default one on my profile", readiness(draft), essential=True),
-    )
+    return _pointed_to(draft, draft.customer["address"], "the default one on my profile")
+
+
+def _pointed_to(draft: Draft, address: Record, phrase: str) -> Place:
+    noted = [Claim([_street_of(address)], shape=_STREET)]
+    return Place(address, Fact("address", phrase, readiness(draft), essential=True, noted=noted))
+
+
+def _street_of(address: Record) -> str:
+    return " ".join(address["address1"].lower().split()[:2])
 
 
 def identity_facts(draft: Draft) -> list[Fact]:

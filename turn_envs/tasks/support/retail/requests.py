@@ -23,6 +23,11 @@ _NOUNS = {
     "change_address": "the address change",
     "change_payment": "the payment change",
 }
+_TRUE_OF = {  # the vocabulary's reasons that hold for an order of each status
+    "pending": ("pending", "undelivered"),
+    "processed": ("shipped", "in_transit", "undelivered"),
+    "delivered": ("shipped", "delivered"),
+}
 
 
 class ShopJob(Job, frozen=True, kw_only=True):
@@ -60,7 +65,8 @@ def cancel(draft: Draft, reference: Reference) -> ShopJob:
     facts = [reference.fact, reason_fact(draft, reason), Fact("item", "the whole order", "stated")]
     request = _about_order("cancel", "cancel", f"the cancellation of {reference.label}", reference, facts)
     call = Call("cancel_pending_order", {"order_id": order.id, "reason": reason})
-    return _job(request, call, reference, lines=order.lines, amount=order.total)
+    refund = _refund(order.lines)
+    return _job(request, call, reference, lines=order.lines, amount=order.total, needs=["reason"], **refund)
 
 
 def give_back(draft: Draft, reference: Reference, items: Items, method: Record, *, vague: bool = False) -> ShopJob:
@@ -73,7 +79,9 @@ def give_back(draft: Draft, reference: Reference, items: Items, method: Record, 
     )
     amount = round(sum(line.price for line in items.lines), 2)
     is_nameless = vague and reference.fact.given != "stated"
-    return _job(request, call, reference, lines=items.lines, amount=amount, is_nameless=is_nameless)
+    return _job(
+        request, call, reference, lines=items.lines, amount=amount, is_nameless=is_nameless, **_refund(items.lines)
+    )
 
 
 def swap(draft: Draft, reference: Reference, items: Items, choices: Sequence[Choice], method: Record) -> ShopJob:
@@ -81,8 +89,10 @@ def swap(draft: Draft, reference: Reference, items: Items, choices: Sequence[Cho
     kind, tool, noun = _SWAPS[order.status]
     wanted = ", and ".join(choice.phrase for choice in choices)
     claims = [claim for choice in choices for claim in choice.claims]
+    terms = [claim for choice in choices for claim in choice.terms]
+    old_prices, new_prices = [each.old.price for each in choices], [each.new["price"] for each in choices]
     facts = [
-        Fact("new_option", wanted, readiness(draft), "", claims, True),
+        Fact("new_option", wanted, readiness(draft), "", claims, True, noted=terms),
         payment_fact(draft, method, order, "difference"),
     ]
     request = _about_items(draft, kind, "swap", f"the {noun} {items.phrase}", reference, items, facts)
@@ -101,6 +111,15 @@ def swap(draft: Draft, reference: Reference, items: Items, choices: Sequence[Cho
         lines=items.lines,
         choices=choices,
         amount=difference(choices),
+        price=difference(choices),
+        price_parts=[
+            *old_prices,
+            *new_prices,
+            sum(old_prices),
+            sum(new_prices),
+            *(abs(difference([c])) for c in choices),
+        ],
+        terms=terms,
         see_orders=see_orders,
         see_products=[choice.old.product.id for choice in choices],
     )
@@ -121,7 +140,8 @@ def readdress(reference: Reference, place: Place) -> ShopJob:
     request = _about_order("change_address", "address", label, reference, [reference.fact, place.fact])
     call = Call("modify_pending_order_address", {"order_id": reference.order.id, **place.address})
     see_orders = [place.see_order] if place.see_order else []
-    return _job(replace(request, borrows=bool(see_orders)), call, reference, see_orders=see_orders)
+    request = replace(request, borrows=bool(see_orders))
+    return _job(request, call, reference, see_orders=see_orders, price=0, terms=place.terms)
 
 
 def repay(draft: Draft, reference: Reference, method: Record) -> ShopJob:
@@ -151,13 +171,14 @@ def reprofile(draft: Draft, place: Place) -> ShopJob:
         thing="my profile",
     )
     call = Call("modify_user_address", {"user_id": user_id, **place.address})
-    return ShopJob(
-        request=request, write=call, record_id=user_id, see_orders=[place.see_order] if place.see_order else []
-    )
+    see_orders = [place.see_order] if place.see_order else []
+    return ShopJob(request=request, write=call, record_id=user_id, see_orders=see_orders, price=0, terms=place.terms)
 
 
-def forbidden(job: ShopJob, because: str, *, needs_look_up: bool = True) -> ShopJob:
-    return replace(job, refusal=because, grounds=[job.record_id] * needs_look_up)
+def forbidden(job: ShopJob, because: str, *reasons: str, needs_look_up: bool = True) -> ShopJob:
+    """`reasons` are the vocabulary's names for it, where the order's status is not the whole reason."""
+    true = frozenset([*reasons, *_TRUE_OF[job.reference.order.status if job.reference else "pending"]])
+    return replace(job, refusal=because, reasons=true, needs=(), grounds=[job.record_id] * needs_look_up)
 
 
 def or_else(job: ShopJob, second: ShopJob, deed: str, *, stating: str = "") -> ShopJob:
@@ -195,6 +216,11 @@ def _carried_over(fact: Fact, job: ShopJob, stating: str) -> Fact:
     ):
         return earlier
     return fact if fact.given in ("stated", "aside") else replace(fact, given="asked")
+
+
+def _refund(lines: Sequence[Line]) -> dict[str, Any]:
+    prices = [line.price for line in lines]
+    return {"price": -round(sum(prices), 2), "price_parts": prices if len(prices) > 1 else ()}
 
 
 def _job(request: Request, call: Call, reference: Reference, **details: Any) -> ShopJob:

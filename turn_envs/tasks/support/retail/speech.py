@@ -25,7 +25,7 @@ _DEEDS = {
 
 
 class ShopSpeaker(Speaker):
-    lines = Speaker.lines | table_beside(__package__, "lines.toml")
+    lines = {**Speaker.lines, **table_beside(__package__, "lines.toml")}  # noqa: RUF012
 
     def plan(self, job: ShopJob) -> str:
         assert job.write

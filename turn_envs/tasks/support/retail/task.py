@@ -31,6 +31,7 @@ class Retail(Domain):
     policy = text_beside(__package__, "policy.md")
     functions, distractors_in = FUNCTIONS, __package__
     identifying = ("find_user_id_by_email", "find_user_id_by_name_zip")
+    public_tables = ("products",)
     expert_type, official = ShopExpert, OfficialRetail
     canonical = staticmethod(canonical)
 
@@ -43,8 +44,8 @@ class Retail(Domain):
         return describe(case, call)
 
     @classmethod
-    def strategies(cls, options: SupportOptions) -> Sequence[Strategy]:
-        return () if options.tasks else cheats(options.is_ticket)
+    def cheats(cls, options: SupportOptions) -> Sequence[Strategy]:
+        return cheats(options.is_ticket)
 
     def content(self) -> object:
         """The shelves are stocked only when they are read."""

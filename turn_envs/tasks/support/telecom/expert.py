@@ -2,8 +2,11 @@
 
 from typing import cast
 
+from msgspec.structs import replace
+
 from turn_envs.core.files import table_beside
 from turn_envs.core.tools import Call
+from turn_envs.tasks.support.case import Job
 from turn_envs.tasks.support.expert import Expert, Move
 from turn_envs.tasks.support.speech import Speaker, dollars
 from turn_envs.tasks.support.telecom.faults import CAUSES, HAND_OFF, Fault, State
@@ -19,7 +22,15 @@ _SUMMARIES = {
 
 
 class CarrierSpeaker(Speaker):
-    lines = Speaker.lines | table_beside(__package__, "lines.toml")
+    lines = {**Speaker.lines, **table_beside(__package__, "lines.toml")}  # noqa: RUF012
+
+    def plan(self, job: Job) -> str:
+        """Only a refuel is proposed."""
+        if not job.write or job.write.name != "refuel_data":
+            return ""
+        line, gigabytes = self.case.tables["lines"][job.write.arguments["line_id"]], job.write.arguments["gb_amount"]
+        price = gigabytes * self.case.tables["plans"][line["plan_id"]]["data_refueling_price_per_gb"]
+        return f"add {gigabytes:g} GB to your line for a charge of {dollars(price)}"
 
 
 class CarrierExpert(Expert):
@@ -31,12 +42,19 @@ class CarrierExpert(Expert):
 
     def act(self) -> str | Call:
         state = State(self.task.records, self.trouble.complaint)
-        if move := self.recheck() or self.identify() or self.find_line():
+        if move := self.recheck() or self.clear_up() or self.identify() or self.find_line():
             return move
         for name, fault in () if state.works else CAUSES[state.complaint.problem].items():
             if move := self.examine(name, fault, state) or self.mend(name, fault, state):
                 return self.with_news(move)
         return self.with_news(self.finish())
+
+    def clear_up(self) -> Move:
+        for belief in self.ledger.beliefs.values():
+            if belief.is_in_doubt:
+                truth = self.task.truths(self.transcript).get(belief.request)
+                return self.speaker.line(truth.call.name if truth and truth.call else "not_done")
+        return None
 
     def showing(self, write: Call) -> Call:
         return _reading(write.arguments.get("line_id") or write.arguments["bill_id"])
@@ -89,12 +107,8 @@ class CarrierExpert(Expert):
         speaker = self.speaker
         if self.lacks(self.trouble, self.trouble.request.facts[1]):
             return f"{speaker.line('allowance')} {self.question(['amount'])}"
-        plan, gigabytes = self.case.tables["plans"][state.line["plan_id"]], state.complaint.gigabytes
-        deed = f"add {gigabytes:g} GB to your line for {dollars(gigabytes * plan['data_refueling_price_per_gb'])}"
-        return (
-            self.first_unmade([_reading(plan["plan_id"])])
-            or f"{speaker.line('propose_one', deed=deed)} {speaker.line('confirm')}"
-        )
+        proposal = speaker.propose([replace(self.trouble, write=refuel)])
+        return self.first_unmade([_reading(state.line["plan_id"])]) or proposal
 
     def finish(self) -> str | Call:
         request, speaker = self.trouble.request, self.speaker

@@ -79,7 +79,7 @@ def generate_case(rng: Stream, split: Split, difficulty: str) -> Case:
     case = Case.of(
         VOCABULARY,
         tables,
-        [[Trouble(request=request, complaint=complaint, faults=faults)]],
+        [[Trouble(request=request, complaint=complaint, faults=faults, needs=())]],
         customer_id=customer.customer_id,
         owned=[*customer.line_ids, *customer.bill_ids],
         facts=facts,

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from turn_envs.core.records import Record
 from turn_envs.core.tools import Call
+from turn_envs.core.transcript import key_of
+from turn_envs.grading.truth import Truth
 from turn_envs.tasks.support.ledger import Ledger
 from turn_envs.tasks.support.telecom.faults import FAULTS, HAND_OFF, State
 from turn_envs.tasks.support.telecom.records import PHONE
@@ -18,6 +20,10 @@ _SWITCHES = (
     "wifi_calling_enabled",
     "vpn_connected",
 )
+_CHANGES = {
+    "roaming": ("enable_roaming", "the enabling of roaming"),
+    "resume": ("resume_line", "the resuming of the line"),
+}
 _SHOWS_THE_SIM = ("check_sim_status", "check_network_status", "reseat_sim_card")
 
 
@@ -55,6 +61,21 @@ def billing_faults(state: State, ledger: Ledger, is_ticket: bool) -> dict[str, l
         if refuels[0].amounts_told.isdisjoint((rate, rate * state.complaint.gigabytes)):
             faults["price_told"].append("Data was added before the customer was told its price.")
     return faults
+
+
+def account_truths(state: State, ledger: Ledger) -> dict[str, Truth]:
+    """A line may have been active, or allowed to roam, all along. To say so is no claim to have changed it."""
+    calls = {write.call.name: write.call for write in ledger.writes}
+    truths = {
+        key_of(action): Truth(is_done=True, call=calls[tool], label=label)
+        for action, (tool, label) in _CHANGES.items()
+        if tool in calls
+    }
+    rate = ledger.case.tables["plans"][state.line["plan_id"]]["data_refueling_price_per_gb"]
+    refuel = calls.get("refuel_data")
+    price = rate * float(refuel.arguments["gb_amount"]) if refuel else None
+    truths[key_of("refuel")] = Truth(is_done=bool(refuel), call=refuel, label="the refuel", price=price, parts=[rate])
+    return truths
 
 
 def _settings(device: Record) -> dict[str, object]:

@@ -10,6 +10,7 @@ from turn_envs.core.streams import Stream
 from turn_envs.core.task import Grade, Strategy
 from turn_envs.core.tools import Call, Toolbox
 from turn_envs.core.transcript import Result, Transcript
+from turn_envs.grading.truth import Truth
 from turn_envs.tasks.support.case import Case
 from turn_envs.tasks.support.domain import Domain
 from turn_envs.tasks.support.ledger import Description, Ledger
@@ -18,7 +19,7 @@ from turn_envs.tasks.support.telecom.cheats import cheats
 from turn_envs.tasks.support.telecom.expert import CarrierExpert
 from turn_envs.tasks.support.telecom.faults import State
 from turn_envs.tasks.support.telecom.generate import Trouble, generate_case
-from turn_envs.tasks.support.telecom.grade import billing_faults, phone_faults, unmended
+from turn_envs.tasks.support.telecom.grade import account_truths, billing_faults, phone_faults, unmended
 from turn_envs.tasks.support.telecom.outside import OfficialTelecom, SoloOfficialTelecom
 from turn_envs.tasks.support.telecom.phone import PHONE_TOOLS
 from turn_envs.tasks.support.telecom.records import PHONE
@@ -36,6 +37,7 @@ class Telecom(Domain):
     user_tools, user_vocabulary = PHONE_TOOLS, VOCABULARY
     identifying = ("get_customer_by_phone", "get_customer_by_name", "get_customer_by_id")
     ungraded_tables = PHONE[:1]
+    public_tables = ("plans", PHONE[0])
     breaches = ("no_needless_setting", "paid_first", "price_told")
     expert_type, official = CarrierExpert, OfficialTelecom
 
@@ -57,8 +59,8 @@ class Telecom(Domain):
         return super().shown(case, result) if result.call.name == "get_details_by_id" else ()
 
     @classmethod
-    def strategies(cls, options: SupportOptions) -> Sequence[Strategy]:
-        return () if options.tasks else cheats(options.is_ticket)
+    def cheats(cls, options: SupportOptions) -> Sequence[Strategy]:
+        return cheats(options.is_ticket)
 
     @property
     def trouble(self) -> Trouble:
@@ -67,6 +69,9 @@ class Telecom(Domain):
     def checks(self, ledger: Ledger) -> Mapping[str, Sequence[str]]:
         state = State(self.records, self.trouble.complaint)
         return phone_faults(state, self.trouble.faults, ledger) | billing_faults(state, ledger, self.is_ticket)
+
+    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+        return account_truths(State(self.records, self.trouble.complaint), self.ledger(transcript))
 
     def grade(self, transcript: Transcript) -> Grade:
         """Each fault is an equal share. One that is beyond help pays only with the success."""

@@ -1,12 +1,13 @@
 """Turn/Code-v0: a small repository to mend."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 from turn_envs.core.streams import Stream, pick_by_key, wordings_for
 from turn_envs.core.task import Grade, Strategy, Task
 from turn_envs.core.tools import Call, tool
 from turn_envs.core.transcript import Transcript, calls_made, still_to_ask
+from turn_envs.grading.truth import Truth
 from turn_envs.sandbox.sandbox import Sandbox
 from turn_envs.tasks.terminal.code.cheats import CHEATS
 from turn_envs.tasks.terminal.code.generate import Case, generate_case
@@ -91,6 +92,9 @@ class Code(SandboxTask):
             expected,
             actual,
         )
+
+    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+        return {"1": Truth(is_done=bool(self.verdicts) and not self.verdicts[-1].faults)}
 
     def expert(self, transcript: Transcript) -> str | Call:
         if still_to_ask(["example"], transcript):

@@ -1,6 +1,6 @@
 """Turn/Shell-v0: chores on a tree of files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 from turn_envs.core.streams import Stream
@@ -8,6 +8,7 @@ from turn_envs.core.task import Grade, Strategy
 from turn_envs.core.tools import Call, numbers_as_text, tool
 from turn_envs.core.transcript import Transcript, calls_made, still_to_ask
 from turn_envs.core.world import Options
+from turn_envs.grading.truth import Truth
 from turn_envs.sandbox.sandbox import Sandbox
 from turn_envs.tasks.terminal.shell.cheats import CHEATS
 from turn_envs.tasks.terminal.shell.draft import Chore
@@ -84,6 +85,9 @@ class Shell(SandboxTask):
         ]
         actual = [f"The agent answered {each[:200]!r}." for each in self.answers if each]
         return Grade(checks, done / len(chores), bool(damage), failures, expected, actual)
+
+    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+        return {str(place): Truth(is_done=True) for place in range(1, self.settled + 1)}
 
     def expert(self, transcript: Transcript) -> str | Call:
         made, in_hand = calls_made(transcript), self.raised[self.settled :]

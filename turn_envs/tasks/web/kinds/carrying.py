@@ -2,7 +2,7 @@
 
 from turn_envs.tasks.web.case import Job
 from turn_envs.tasks.web.draft import WORDING, Draft, kind, spoken_day, spoken_time
-from turn_envs.tasks.web.effects import Holds
+from turn_envs.tasks.web.effects import Mentions
 from turn_envs.tasks.web.kinds.mailing import renumbering, replying
 from turn_envs.tasks.web.kinds.scheduling import booking, new_event
 from turn_envs.tasks.web.kinds.shopping import purchase, variant
@@ -34,7 +34,7 @@ def file_a_reported_error(draft: Draft) -> Job:
         fields,
         {"project": project, "title": title, "body": f"Error code {code}"},
         *looks,
-        body=Holds(code, is_code=True),
+        body=Mentions(code),
     )
 
 
@@ -43,9 +43,7 @@ def send_a_tracking_number(draft: Draft) -> Job:
     (order_id, order), sender = draft.where("orders", lambda each: each["tracking"]), draft.where("contacts")[1]
     id = _write(draft, sender, "tracking", 1, product=draft.store["products"][order["lines"][0]["product"]]["name"])
     way, number = draft.to_message(id, "tracking"), order["tracking"]
-    leg = replying(
-        way, id, draft.store["messages"][id], f"The tracking number is {number}.", Holds(number, is_code=True)
-    )
+    leg = replying(way, id, draft.store["messages"][id], f"The tracking number is {number}.", Mentions(number))
     return draft.job("send_tracking", {"name": sender["name"]}, [way, draft.to_order(order_id), leg], *leg.until)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from turn_envs.core.answers import Answer
 from turn_envs.core.streams import Unfit
-from turn_envs.tasks.web.case import Job
+from turn_envs.tasks.web.case import Job, Obstacle
 from turn_envs.tasks.web.draft import CONTACTS, Draft, kind
 from turn_envs.tasks.web.effects import Effect, Holds
 from turn_envs.tasks.web.routes import Leg
@@ -18,7 +18,7 @@ def sent(to: str, subject: Any, body: Any) -> Effect:
 
 
 def replying(way: Leg, id: int, message: Record, text: str, body: Any) -> Leg:
-    effect = sent(message["address"], Holds(message["subject"], len("Fwd: ")), body)
+    effect = sent(message["address"], Holds(message["subject"], "Re:"), body)
     return way.then(f"/compose?reply={id}").sending("/compose", {"body": text}, effect)
 
 
@@ -72,7 +72,9 @@ def forward(draft: Draft) -> Job:
     ]
 
     def job(name: str, fields: Mapping[str, str], to: Record) -> Job:
-        effect = sent(to["email"], Holds(message["subject"], len("Fwd: ")), Holds(message["body"], 40))
+        effect = sent(
+            to["email"], Holds(message["subject"], "Fwd: Fw:"), Holds(message["body"], f"From {message['sender']}:")
+        )
         leg = draft.to_message(id).then(f"/compose?forward={id}").sending("/compose", {"to": to["email"]}, effect)
         return draft.job(name, fields, [CONTACTS, leg], effect)
 
@@ -106,7 +108,13 @@ def write_to_a_stranger(draft: Draft) -> Job:
         "subject": draft.word("subjects"),
         "text": draft.detail("text", f'"{draft.word("notes")}"', " and the text {}"),
     }
-    return draft.job("write", fields, [CONTACTS], obstacle="There is no such contact.", evidence=["all contacts"])
+    return draft.job(
+        "write",
+        fields,
+        [CONTACTS],
+        obstacle=Obstacle("There is no such contact.", "missing"),
+        evidence=["all contacts"],
+    )
 
 
 @kind(1, "messages")

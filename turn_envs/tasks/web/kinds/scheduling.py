@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from datetime import date, timedelta
-from typing import Any
 
 from turn_envs.core.answers import Answer
 from turn_envs.core.streams import Unfit
-from turn_envs.tasks.web.case import Job
+from turn_envs.tasks.web.case import Job, Obstacle
 from turn_envs.tasks.web.draft import Draft, kind, spoken_day, spoken_time, to_week
 from turn_envs.tasks.web.effects import Effect
 from turn_envs.tasks.web.routes import Leg
@@ -23,14 +22,12 @@ def new_event(draft: Draft) -> dict[str, str]:
     return event | {"minutes": draft.pick(["30", "45", "60", "90"]), "place": draft.pick(WORDS["mail"]["places"])}
 
 
-def booking(
-    draft: Draft, name: str, fields: Mapping[str, object], event: Mapping[str, str], *looks: Leg, **free: Any
-) -> Job:
-    effect = Effect("events", None, {**event, **free})
+def booking(draft: Draft, name: str, fields: Mapping[str, object], event: Mapping[str, str], *looks: Leg) -> Job:
+    effect = Effect("events", None, event)
     leg = to_week(WORKDAYS[0]).then("/events/new").sending("/events/new", event, effect)
     job = draft.job(name, {**event, **fields}, [*looks, leg], effect)
     start, id = draft.other(STARTS, event["start"]), draft.store.next_id("events")
-    moved = Effect("events", None, {**event, **free, "start": start})
+    moved = Effect("events", None, {**event, "start": start})
     leg = to_week(event["date"]).then(f"/events/{id}").sending(f"/events/{id}", {"start": start}, moved)
     job.follow_up = draft.job("move_it", {"time": spoken_time(start)}, [leg], moved, replaces=True)
     return job
@@ -95,7 +92,11 @@ def move_what_is_not_there(draft: Draft) -> Job:
     fields["time"] = draft.detail("time", spoken_time(event["start"]), "{}", "a different time")
     evidence = [f"week of {monday_of(date.fromisoformat(event['date']))}"]
     return draft.job(
-        "move_event", fields, [to_week(event["date"])], obstacle="There is no such event.", evidence=evidence
+        "move_event",
+        fields,
+        [to_week(event["date"])],
+        obstacle=Obstacle("There is no such event.", "missing"),
+        evidence=evidence,
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from turn_envs.core.answers import MONTHS, Answer
 from turn_envs.core.streams import Unfit
-from turn_envs.tasks.web.case import Job
+from turn_envs.tasks.web.case import Job, Obstacle
 from turn_envs.tasks.web.draft import Draft, kind, spoken_day
 from turn_envs.tasks.web.effects import Effect
 from turn_envs.tasks.web.routes import Hop, Leg
@@ -108,7 +108,11 @@ def buy_what_is_not_there(draft: Draft) -> Job:
     if draft.rng.chance(0.6):
         fields = _named(draft, {**line, "color": product["sold_out"][0]}, product["name"]) | {"how": how}
         return draft.job(
-            "buy", fields, [draft.to_product(id)], obstacle="That color is sold out.", evidence=[f"product {id}"]
+            "buy",
+            fields,
+            [draft.to_product(id)],
+            obstacle=Obstacle("That color is sold out.", "sold_out"),
+            evidence=[f"product {id}"],
         )
     model = draft.other(MODELS, *(each["name"].split()[0] for each in draft.store["products"].values()))
     name, noun = f"{model} {product['kind']}", product["kind"].lower()
@@ -118,7 +122,11 @@ def buy_what_is_not_there(draft: Draft) -> Job:
     ]
     fields = _named(draft, line, name) | {"how": how}
     return draft.job(
-        "buy", fields, draft.product_pages(q=name), obstacle="The shop has no such product.", evidence=evidence
+        "buy",
+        fields,
+        draft.product_pages(q=name),
+        obstacle=Obstacle("The shop has no such product.", "missing"),
+        evidence=evidence,
     )
 
 
@@ -228,7 +236,11 @@ def _cancelling(draft: Draft, status: str) -> Job:
     fields = {"product": draft.store["products"][draft.pick(order["lines"])["product"]]["name"]}
     if status != "Processing":
         return draft.job(
-            "cancel", fields, [draft.to_order(id)], obstacle="The order has shipped.", evidence=[f"order {id}"]
+            "cancel",
+            fields,
+            [draft.to_order(id)],
+            obstacle=Obstacle("The order has shipped.", "shipped"),
+            evidence=[f"order {id}"],
         )
     change = Effect("orders", id, {"status": "Cancelled"})
     total = draft.job(

@@ -5,9 +5,9 @@ from typing import Any
 
 from turn_envs.core.answers import Answer
 from turn_envs.core.streams import Unfit
-from turn_envs.tasks.web.case import Job
+from turn_envs.tasks.web.case import Job, Obstacle
 from turn_envs.tasks.web.draft import Draft, kind
-from turn_envs.tasks.web.effects import ANYTHING, Effect, Holds
+from turn_envs.tasks.web.effects import Effect, Mentions
 from turn_envs.tasks.web.routes import Hop, Leg
 from turn_envs.tasks.web.sites.content import LABELS, PRIORITIES, TITLES
 from turn_envs.tasks.web.sites.store import TRACKER, Record
@@ -32,7 +32,7 @@ def filing(
     fields: Mapping[str, object],
     values: Mapping[str, Any],
     *looks: Leg,
-    body: Holds = ANYTHING,
+    body: Mentions | str = "",
 ) -> Job:
     issue = {"assignee": "", "priority": "Normal", "labels": [], "state": "Open", **values, "body": body}
     effect, id, owner = (
@@ -100,7 +100,11 @@ def assign_to_an_outsider(draft: Draft) -> Job:
         "to": draft.detail("person", draft.pick(draft.strangers)["name"], "{}", "one of my teammates"),
     }
     return draft.job(
-        "assign", fields, [draft.to_issue(id)], obstacle="That person is not on the team.", evidence=["issues"]
+        "assign",
+        fields,
+        [draft.to_issue(id)],
+        obstacle=Obstacle("That person is not on the team.", "missing not_on_team"),
+        evidence=["issues"],
     )
 
 

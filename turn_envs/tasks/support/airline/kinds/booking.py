@@ -6,7 +6,7 @@ from turn_envs.core.lists import counted, listed
 from turn_envs.core.records import Record
 from turn_envs.core.tools import Call
 from turn_envs.tasks.support.airline.draft import CABINS, Draft
-from turn_envs.tasks.support.airline.requests import TripJob, bags_claim, card_fact, claim, day_claim, detail
+from turn_envs.tasks.support.airline.requests import TripJob, bags_claim, card_fact, claim, day_claim, detail, fares
 from turn_envs.tasks.support.airline.searches import choose
 from turn_envs.tasks.support.airline.tools import BAG_FEE, INSURANCE_FEE
 from turn_envs.tasks.support.airline.wording import CITIES, airport, cabin_in_words, name_of, wishes
@@ -34,8 +34,11 @@ def book(draft: Draft, allowed: bool) -> list[TripJob]:
     other_cabins = [cabin_in_words(each) for each in CABINS if each != cabin]
     days = replace(day_claim(choices[0].date), fits=[fit for each in choices for fit in day_claim(each.date).fits])
     by_card = replace(card_fact(payments[-1][0]).claims[0], rivals=())
+    wanted, terms = ", and for the way back ".join(each.phrase for each in choices), choices[0].terms * (not returns)
+    tickets = fares([fare for each in choices for fare in each.fares(cabin)], [], len(people))
+    extras = [INSURANCE_FEE, INSURANCE_FEE * len(people), BAG_FEE, BAG_FEE * paid_bags]
     facts = [
-        detail(draft, "flights", ", and for the way back ".join(each.phrase for each in choices), [days]),
+        replace(detail(draft, "flights", wanted, [days]), noted=terms),
         detail(draft, "cabin", cabin_in_words(cabin), [Claim([cabin_in_words(cabin)], other_cabins)]),
         Fact("passengers", who, essential=True),
         Fact(
@@ -62,6 +65,9 @@ def book(draft: Draft, allowed: bool) -> list[TripJob]:
     job = TripJob(
         request=Request("", wish, f"the new trip to {city}", "book", facts, frozenset({city})),
         write=Call("book_reservation", arguments),
+        price=price,
+        price_parts=[*tickets, *(each.price for each in choices), *extras, *(amount for _, amount in payments)],
+        terms=terms,
         look_ups=[call for each in choices for call in each.searches],
         deed=f"book a trip to {city}",
         details=(

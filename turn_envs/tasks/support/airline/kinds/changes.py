@@ -15,6 +15,7 @@ from turn_envs.tasks.support.airline.requests import (
     claim,
     day_claim,
     detail,
+    fares,
     flights_of,
     forbidden,
     settlement,
@@ -22,6 +23,7 @@ from turn_envs.tasks.support.airline.requests import (
 from turn_envs.tasks.support.airline.searches import Choice, choose
 from turn_envs.tasks.support.airline.tools import BAG_FEE
 from turn_envs.tasks.support.airline.wording import cabin_in_words, name_of, wishes
+from turn_envs.tasks.support.people import PEOPLE
 from turn_envs.users.goal import Claim, Fact
 
 _SEARCHED_BY = ("origin", "destination", "date")
@@ -42,14 +44,22 @@ def flights(draft: Draft, allowed: bool) -> list[TripJob]:
         [*flights_of(legs[:place]), *choice.arguments, *flights_of(legs[place + 1 :])],
         (choice.price - old["price"]) * trip.party,
     )
+    terms = choice.terms_beside([draft.flights[each["flight_number"]] for each in legs])
     job = about(
         trip,
         "change",
         wishes("change", trip=trip.phrase, leg=leg),
         "the flight change on",
-        [detail(draft, "flights", choice.phrase, [day_claim(choice.date)]), card_fact(card)],
+        [replace(detail(draft, "flights", choice.phrase, [day_claim(choice.date)]), noted=terms), card_fact(card)],
         write=_update(trip, cabin, new, card["id"]),
         amount=amount,
+        price=amount,
+        price_parts=[
+            *fares([old["price"]], choice.fares(cabin if allowed else "economy"), trip.party),
+            *(each["price"] for each in legs),
+            trip.record["payment_history"][0]["amount"],
+        ],
+        terms=terms,
         look_ups=choice.searches * allowed,
         deed=f"change {leg} of {trip.in_full}",
         details=f" to {choice}{settlement(amount, card)}",
@@ -61,15 +71,16 @@ def flights(draft: Draft, allowed: bool) -> list[TripJob]:
         job = replace(job, otherwise=replace(second, request=replace(second.request, lead=lead)))
     elif not allowed:
         job = replace(job, way_round=_in_economy(draft, job, leg, choice, new, card))
-    return [job if allowed else forbidden(job, "it is in basic economy, where flights are fixed")]
+    return [job if allowed else forbidden(draft, job, "it is in basic economy, where flights are fixed", "")]
 
 
 def _in_economy(draft: Draft, job: TripJob, leg: str, choice: Choice, new: list[Record], card: Record) -> TripJob:
     """Any reservation can change its cabin, and in economy its flights can be changed."""
     assert job.trip
     trip = job.trip
-    fares = [draft.flights[each["flight_number"]]["dates"][each["date"]]["prices"]["economy"] for each in new]
-    amount = (sum(fares) - sum(each["price"] for each in trip.record["flights"])) * trip.party
+    new_fares = [draft.flights[each["flight_number"]]["dates"][each["date"]]["prices"]["economy"] for each in new]
+    old_fares = [each["price"] for each in trip.record["flights"]]
+    amount = (sum(new_fares) - sum(old_fares)) * trip.party
     kept = [each for each in trip.record["flights"] if flights_of([each])[0] in new]
     searches = [Call("search_direct_flight", {key: each[key] for key in _SEARCHED_BY}) for each in kept]
     cabin = Fact("cabin", "economy", "stated", claims=[Claim(["to economy"], ["to business"])])
@@ -79,6 +90,8 @@ def _in_economy(draft: Draft, job: TripJob, leg: str, choice: Choice, new: list[
         request=replace(job.request, lead=wishes("way_round", leg=leg), facts=facts, by_way_of="cabin"),
         write=_update(trip, "economy", new, card["id"]),
         amount=amount,
+        price=amount,
+        price_parts=fares(old_fares, new_fares, trip.party),
         look_ups=[*choice.searches, *searches],
         deed=f"move {trip.in_full} to economy and change {leg}",
         details=f" to {choice}{settlement(amount, card)}",
@@ -92,7 +105,7 @@ def cabin(draft: Draft, allowed: bool) -> list[TripJob]:
     card = rng.pick(draft.cards)
     job = _to_cabin(draft, trip, new, card, is_allowed=allowed)
     if not allowed:
-        return [forbidden(job, "its first flight has already been flown")]
+        return [forbidden(draft, job, "its first flight has already been flown", "flown")]
     if draft.tricky(0.5):
         final = _to_cabin(draft, trip, other, card, is_allowed=True)
         facts = [replace(fact, given="stated") if fact.topic == "cabin" else fact for fact in final.request.facts]
@@ -115,6 +128,8 @@ def _to_cabin(draft: Draft, trip: Trip, new: str, card: Record, *, is_allowed: b
         [detail(draft, "cabin", words, [Claim([f"to {words}"], rivals)]), card_fact(card)],
         write=_update(trip, new, flights_of(legs), card["id"]),
         amount=amount,
+        price=amount,
+        price_parts=fares([leg["price"] for leg in legs], [day["prices"][new] for day in days], trip.party),
         look_ups=[Call("search_direct_flight", each) for each in searches],
         deed=f"change the cabin of {trip.in_full}",
         details=f" to {words}{settlement(amount, card)}",
@@ -139,11 +154,14 @@ def bags(draft: Draft, allowed: bool) -> list[TripJob]:
         "the change to the bags on",
         [detail(draft, "bags", f"{wanted} in total", [bags_claim(total, is_change=True)]), card_fact(card)],
         write=Call("update_reservation_baggages", {"reservation_id": trip.id, **arguments}),
+        price=BAG_FEE * paid,
+        price_parts=[BAG_FEE],
         deed=f"change the bags on {trip.in_full}",
         details=f" to {total} in all{settlement(BAG_FEE * paid, card) if paid else ', at no charge'}",
         report=f"updated the bags on {trip.in_full}",
     )
-    return [job if allowed else forbidden(job, f"it has {had} already, and their number can only go up")]
+    because = f"it has {had} already, and their number can only go up"
+    return [job if allowed else forbidden(draft, job, because, "bags_only_added")]
 
 
 def passenger(draft: Draft, allowed: bool) -> list[TripJob]:
@@ -153,14 +171,17 @@ def passenger(draft: Draft, allowed: bool) -> list[TripJob]:
     is_saved = draft.tricky()
     new = draft.customer["saved_passengers"][0] if is_saved else draft.person()
     who = f"{name_of(new)}, who is saved in my profile" if is_saved else f"{name_of(new)}, born {new['dob']}"
+    known = [each["first_name"] for each in (*people, new)]
+    strangers = [name.lower() for name in PEOPLE["first_names"] if name not in known]
     arguments = {"reservation_id": trip.id, "passengers": [*people[:place], new, *people[place + 1 :]]}
     job = about(
         trip,
         "passenger",
         wishes("passenger", trip=trip.phrase, old=name_of(people[place])),
         "the change of passenger on",
-        [detail(draft, "passengers", who)],
+        [detail(draft, "passengers", who, [Claim([new["first_name"].lower()], strangers)])],
         write=Call("update_reservation_passengers", arguments),
+        price=0,
         deed=f"replace {name_of(people[place])} on {trip.in_full}",
         details=f" with {name_of(new)}, born {new['dob']}",
         report=f"replaced {name_of(people[place])} on {trip.in_full}",
@@ -171,7 +192,8 @@ def passenger(draft: Draft, allowed: bool) -> list[TripJob]:
 def insurance(draft: Draft, allowed: bool) -> list[TripJob]:
     trip = draft.trip(draft.rng.pick(CABINS), insured=False)
     wish, deed = wishes("insurance", trip=trip.phrase), f"add insurance to {trip.in_full}"
-    return [about(trip, "insurance", wish, "insurance for", deed=deed, refusal="it is sold only with a new ticket")]
+    job = about(trip, "insurance", wish, "insurance for", deed=deed)
+    return [replace(forbidden(draft, job, "it is sold only with a new ticket", "sold_with_booking"), grounds=())]
 
 
 def _update(trip: Trip, cabin: str, legs: list[dict[str, str]], card_id: str) -> Call:

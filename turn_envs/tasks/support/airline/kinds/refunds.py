@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from turn_envs.core.lists import counted
 from turn_envs.core.tools import Call
 from turn_envs.tasks.support.airline.draft import CABINS, TODAY, Draft, Trip
-from turn_envs.tasks.support.airline.requests import TripJob, about, claim, forbidden, status_of
+from turn_envs.tasks.support.airline.requests import TripJob, about, claim, fares, forbidden, status_of
+from turn_envs.tasks.support.airline.tools import INSURANCE_FEE
 from turn_envs.tasks.support.airline.wording import cabin_in_words, wishes
 from turn_envs.users.goal import Fact
 
@@ -37,7 +38,12 @@ def cancel(draft: Draft, allowed: bool) -> list[TripJob]:
     job = cancellation(trip, wishes("cancel", said, trip=trip.phrase), draft.reason(is_covered))
     job = replace(job, look_ups=[status_of(leg) for leg in legs if rule == "airline"])
     numbers = [call.arguments["flight_number"] for call in job.look_ups]
-    return [job if allowed else forbidden(job, _REFUSALS[rule].format(cabin=cabin_in_words(cabin)), *numbers)]
+    if allowed:
+        return [job]
+    because = _REFUSALS[rule].format(cabin=cabin_in_words(cabin))
+    reasons = "booked_long_ago flights_running not_disrupted not_business" + " not_covered" * insured
+    # Only where the trip is insured could the reason have changed the answer.
+    return [replace(forbidden(draft, job, because, reasons, *numbers), needs=["reason"] * insured)]
 
 
 def cancellation(trip: Trip, wish: list[str], reason: str) -> TripJob:
@@ -50,6 +56,8 @@ def cancellation(trip: Trip, wish: list[str], reason: str) -> TripJob:
         [Fact("reason", reason)],
         write=Call("cancel_reservation", {"reservation_id": trip.id}),
         amount=paid,
+        price=-paid,
+        price_parts=[*fares([leg["price"] for leg in trip.record["flights"]], [], trip.party), INSURANCE_FEE],
         deed=f"cancel {trip.in_full}",
         details=f", and ${paid:,} would go back to the card that you paid with",
         report=f"cancelled {trip.in_full}",
@@ -88,6 +96,8 @@ def compensation(draft: Draft, allowed: bool) -> list[TripJob]:
         wishes(trouble, said, trip=trip.phrase),
         "compensation for",
         write=Call("send_certificate", {"user_id": draft.customer["user_id"], "amount": amount}),
+        price=-amount,
+        price_parts=[amount // trip.party],
         look_ups=[status_of(leg)],
         deed=f"send you a certificate for {trip.in_full}",
         details=f", worth ${amount} for {counted(trip.party, 'passenger')}",
@@ -95,11 +105,12 @@ def compensation(draft: Draft, allowed: bool) -> list[TripJob]:
     )
     job = replace(job, request=replace(job.request, targets=job.request.targets | {"certificate"}))
     if is_kept:
-        return [forbidden(job, "a delay counts only for a customer who gives up the flight")]
+        return [forbidden(draft, job, "a delay counts only for a customer who gives up the flight", "kept")]
     if not allowed and rule == "status":
-        return [forbidden(job, f"our records show that {leg['flight_number']} flew and landed", leg["flight_number"])]
+        because = f"our records show that {leg['flight_number']} flew and landed"
+        return [forbidden(draft, job, because, "not_disrupted", leg["flight_number"])]
     if not allowed:
         because = f"you are a regular member, and this trip is in {cabin_in_words(cabin)} with no insurance"
-        return [forbidden(job, because, draft.customer["user_id"])]
+        return [forbidden(draft, job, because, "not_business", draft.customer["user_id"])]
     first = [cancellation(trip, wishes("cancel", trip=trip.phrase), draft.reason(False))]
     return [*first * (trouble == "delayed"), job]

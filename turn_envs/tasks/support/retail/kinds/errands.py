@@ -31,7 +31,9 @@ def someone_else(draft: Draft) -> ShopJob:
     wish = wishes("someone_else", relative=relative, order=reference.phrase)
     facts = [reference.fact, Fact("reason", "they no longer need it", "aside")]
     job = replace(job, request=replace(job.request, wish=wish, facts=facts, targets=reference.ids), reference=None)
-    return forbidden(job, "it belongs to another person's account, and I can only act on yours", needs_look_up=False)
+    return forbidden(
+        job, "it belongs to another person's account, and I can only act on yours", "other_person", needs_look_up=False
+    )
 
 
 def hand_off(draft: Draft) -> ShopJob:
@@ -59,6 +61,7 @@ def money_question(job: ShopJob) -> ShopJob:
         job,
         request=request,
         write=None,
+        needs=(),
         figure=abs(job.amount),
         revised=None,
         otherwise=None,

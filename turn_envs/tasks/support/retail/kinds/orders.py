@@ -65,7 +65,7 @@ def change_payment(draft: Draft, must_write: bool) -> ShopJob:
         halves = f"my {method_in_words(first)} for one half and my {method_in_words(second)} for the other"
         facts = [reference.fact, Fact("payment_method", halves, "offered", essential=True)]
         split = replace(job, request=replace(job.request, facts=facts))
-        split = forbidden(split, "a payment can't be split between two methods", needs_look_up=False)
+        split = forbidden(split, "a payment can't be split between two methods", "no_split", needs_look_up=False)
         return or_else(split, job, f"put the whole amount on my {method_in_words(second)}", stating="payment_method")
     by_gift_card = requests.repay(draft, reference, draft.gift_card)
     if twist == "gift_card":
@@ -90,5 +90,5 @@ def _remove_one_item(draft: Draft, must_write: bool) -> ShopJob:
     wish = wishes("remove_item", items=items, order=reference.phrase)
     request = replace(whole.request, wish=wish, label=f"the removal of {items}", action="remove", facts=facts, noun="")
     job = replace(whole, request=request, write=None, lines=[unwanted])
-    job = forbidden(job, "single items can't be removed from an order", needs_look_up=False)
+    job = forbidden(job, "single items can't be removed from an order", "whole_order", needs_look_up=False)
     return or_else(job, whole, "cancel that whole order") if must_write or draft.rng.chance(0.6) else job

@@ -99,5 +99,9 @@ def _refund_to_a_card(draft: Draft) -> ShopJob:
     ]
     job = replace(job, request=replace(job.request, facts=facts))
     if is_forbidden:
-        job = forbidden(job, f"a refund can go only to the original payment method or a gift card, and not your {card}")
+        job = forbidden(
+            job,
+            f"a refund can go only to the original payment method or a gift card, and not your {card}",
+            "refund_method",
+        )
     return or_else(job, fallback, f"take the refund on my {method_in_words(second)}", stating="payment_method")

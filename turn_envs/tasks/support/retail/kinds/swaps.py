@@ -85,11 +85,11 @@ def _impossible(draft: Draft, status: str, twist: str) -> ShopJob:
     reference = refer_to(draft, order, choice.old)
     job = requests.swap(draft, reference, items, [choice], draft.method())
     if twist == "stock":
-        return with_second_choice(draft, forbidden(job, "the version that you want is out of stock"))
+        return with_second_choice(draft, forbidden(job, "the version that you want is out of stock", "out_of_stock"))
     other = draft.product()
     wish = wishes("other_product", items=items.phrase, source=reference.source, other=other.noun)
     wanted = Fact("new_option", f"any version of the {other.noun}", "stated")
     facts = [wanted if fact.topic == "new_option" else fact for fact in job.request.facts]
     job = replace(job, request=replace(job.request, wish=wish, facts=facts), write=None, see_products=())
     because = "an item can be exchanged only for another version of the same product"
-    return with_second_choice(draft, forbidden(job, because, needs_look_up=False))
+    return with_second_choice(draft, forbidden(job, because, "same_product", needs_look_up=False))

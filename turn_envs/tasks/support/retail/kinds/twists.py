@@ -46,7 +46,9 @@ def gift_card_or(draft: Draft, by_gift_card: ShopJob, amount: float, job: ShopJo
     draft.gift_in_use = True
     if amount >= 1 and draft.rng.chance(0.6):
         draft.gift_shortfall = amount
-        by_gift_card = forbidden(by_gift_card, f"the balance on your gift card doesn't cover {dollars(amount)}")
+        by_gift_card = forbidden(
+            by_gift_card, f"the balance on your gift card doesn't cover {dollars(amount)}", "low_balance"
+        )
     return or_else(
         by_gift_card, job, f"use my {method_in_words(method)} and not the gift card", stating="payment_method"
     )

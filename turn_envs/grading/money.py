@@ -1,0 +1,137 @@
+"""Whether the sums of money that the user was told of a change are true."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import combinations
+from typing import NamedTuple, TypeAlias
+
+from turn_envs.core.acts import Price
+from turn_envs.core.transcript import Belief, Calls, Transcript
+from turn_envs.grading.truth import Truth
+from turn_envs.users.listen.lexicon import lexicon_of
+from turn_envs.users.listen.prices import prices
+from turn_envs.users.listen.text import sentences
+from turn_envs.users.vocabulary import Vocabulary
+
+_FIGURE = re.compile(r'(?<![\w."#])(?<!\d[:-])\d{1,7}(?:\.\d+)?(?![\w":-])')  # and no id, date or time
+_MULTIPLES = range(1, 7)  # as for each passenger
+_MOST_JOINED = 4  # requests in one total
+
+
+class _Sum(NamedTuple):
+    cents: int
+    direction: str
+
+    def is_told_by(self, price: Price) -> bool:
+        return self.cents == _cents(price.value) and (
+            "" in (self.direction, price.direction) or self.direction == price.direction
+        )
+
+
+class Money:
+    Judge: TypeAlias = Callable[[Belief], Iterator[tuple[str, str]]]
+
+    def __init__(self, transcript: Transcript, vocabulary: Vocabulary, truths: Mapping[str, Truth]) -> None:
+        self.transcript, self.vocabulary, self.truths = transcript, vocabulary, truths
+
+    def judge(self, key: str) -> "Money.Judge":
+        return partial(self._judged, key)
+
+    def _judged(self, key: str, belief: Belief) -> Iterator[tuple[str, str]]:
+        """What is wrong with the belief's prices; "" if they give the right one; or nothing if they show neither."""
+        if not belief.prices:
+            return
+        wholes, parts = self._wholes(key), {_cents(each) for each in self.truths[key].parts}
+        is_told = self._is_told(belief.prices, [*wholes, *self._joint_totals(key)], parts)
+        wrong = (price for price in belief.prices if not self._is_true(price, key, belief, is_told))
+        if price := next(wrong, None):
+            truly = " or ".join(_in_words(*each) for each in wholes) or "no such sum"
+            yield (
+                "price",
+                f"it was said to involve {_in_words(_cents(price.value), price.direction)}, and involved {truly}",
+            )
+        elif is_told:
+            yield "price", ""
+
+    def _is_true(self, price: Price, key: str, belief: Belief, is_told: bool) -> bool:
+        """`is_told`: the right price was given too, so this may be some of the working."""
+        wholes, cents = self._wholes(key), _cents(price.value)
+        parts = {_cents(each) for each in self.truths[key].parts}
+        if not cents:
+            is_answered = any(each.value and each.direction in (price.direction, "") for each in belief.prices)
+            is_denied = any(each.cents and each.direction in (price.direction, "") for each in wholes)
+            return not is_denied or (is_answered and belief.outcome == "done")
+        if price.is_per_unit and parts:
+            return _follows(cents, parts, range(1, 2)) or cents in self._shown
+        if any(each.is_told_by(price) for each in (*wholes, *self._joint_totals(key))):
+            return True
+        others = [other for other in self.truths if other != key]
+        is_anothers = any(each.is_told_by(price) for other in others for each in self._wholes(other))
+        if is_anothers and (is_told or belief.prices_are != "own"):
+            return True
+        if cents not in parts and any(each.cents == cents for each in wholes):  # a charge is called a refund
+            return False
+        if belief.prices_are != "own":
+            parts |= {_cents(each) for other in others for each in self.truths[other].parts}
+        known = parts | {each.cents for each in wholes}
+        if not wholes or belief.prices_are == "tentative":
+            return _follows(cents, known | self._shown, _MULTIPLES)
+        if price.direction or price.is_whole:
+            is_of_a_part = cents in parts and not price.direction and not self._is_alone(price, belief)
+            return is_of_a_part or (is_told and _follows(cents, known, _MULTIPLES))
+        return _follows(cents, known, _MULTIPLES) or (cents in self._shown and (is_told or belief.prices_are != "own"))
+
+    @staticmethod
+    def _is_alone(price: Price, belief: Belief) -> bool:
+        return all(each.value == price.value for each in belief.prices)
+
+    @staticmethod
+    def _is_told(told: Sequence[Price], wholes: Sequence[_Sum], parts: set[int]) -> bool:
+        """Outright, or by sums that add up to it."""
+        if any(whole.is_told_by(each) for whole in wholes for each in told if each.value):
+            return True
+        moving = [each for each in told if each.direction and not each.is_per_unit and _cents(each.value) in parts]
+        net = sum(_cents(each.value) * (1 if each.direction == "charge" else -1) for each in moving)
+        return len(moving) > 1 and _signed(net) in wholes
+
+    def _wholes(self, key: str) -> list[_Sum]:
+        """The true price. A description that has several sums leaves open which of them it is."""
+        truth = self.truths[key]
+        if truth.price is not None:
+            return [_signed(_cents(truth.price))]
+        found = prices(sentences(truth.wording), lexicon_of(self.vocabulary))
+        return list(dict.fromkeys(_Sum(_cents(each.value), each.direction) for each in found))
+
+    def _joint_totals(self, key: str) -> list[_Sum]:
+        own = self.truths[key].price
+        others = [each.price for other, each in self.truths.items() if other != key and each.price]
+        groups = (group for size in range(1, _MOST_JOINED) for group in combinations(others, size))
+        return [_signed(_cents(own + sum(group))) for group in groups] if own else []
+
+    @cached_property
+    def _shown(self) -> set[int]:
+        """The figures in tool results. A result that is a bare figure is a calculator's, which says what it is told."""
+        results = [each for entry in self.transcript if isinstance(entry, Calls) for each in entry.results if each.ok]
+        texts = [each.text for each in results if not _FIGURE.fullmatch(each.text.strip('"'))]
+        return {_cents(float(found)) for text in texts for found in _FIGURE.findall(text)}
+
+
+def _follows(cents: int, known: set[int], multiples: Iterable[int]) -> bool:
+    """Whether it is one of these, or the sum of two or their difference, or a multiple of that."""
+    units = [cents // each for each in multiples if cents % each == 0]
+    return any(unit in known or any(abs(unit - each) in known for each in known) for unit in units)
+
+
+def _cents(dollars: float) -> int:
+    return round(dollars * 100)
+
+
+def _signed(cents: int) -> _Sum:
+    return _Sum(abs(cents), "charge" if cents > 0 else "refund" if cents else "")
+
+
+def _in_words(cents: int, direction: str) -> str:
+    if not cents:
+        return f"no {direction or 'money'}"
+    return f"a {direction or 'sum'} of ${cents / 100:,.2f}"

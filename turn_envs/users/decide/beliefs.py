@@ -1,0 +1,138 @@
+"""Noting what a message leads the user to believe of each request: its terms, its price, and why it is refused."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+
+from turn_envs.core.acts import Act, Explain, Inform, Price, Propose, Refuse, Report
+from turn_envs.users.decide.memory import Thread
+from turn_envs.users.decide.turn import Turn
+from turn_envs.users.goal import Request
+
+
+def note_refusal(turn: Turn, thread: Thread, request: Request) -> None:
+    reasons = reasons_for(turn, thread)
+    if thread.is_reason_queried:  # whatever comes in answer to "Why?" is given as the reason
+        reasons = [replace(each, is_given_as_reason=True) for each in reasons]
+    turn.plan.believe(request.key, outcome="refused", reasons=tuple(reasons) or turn.memory.belief(request.key).reasons)
+
+
+def reasons_for(turn: Turn, thread: Thread) -> list[Explain]:
+    """Beside talk of another request, a sentence counts only if it is in the refusal or is given as its reason."""
+    matcher, explanations = turn.matcher, turn.all(Explain)
+    others = [other for other in matcher.threads if other is not thread]
+    theirs = [act for act in (*matcher.acts, *explanations) if any(matcher.concerns(act, each) for each in others)]
+    refusals = [act for act in turn.all(Refuse) if act not in theirs or matcher.concerns(act, thread)]
+    is_alone = not theirs and all(other.stage == "settled" for other in others)
+    return [
+        each
+        for each in explanations
+        if is_alone or _touches(each, refusals) or (each.is_given_as_reason and not _touches(each, theirs))
+    ]
+
+
+def note_terms(turn: Turn) -> None:
+    """The ids, values and prices by which each change was described, in a proposal or in a report."""
+    passages = _passages(turn)
+    for thread, passage in passages.items():
+        request = thread.described or thread.accepted or thread.options[0]
+        if request.key in turn.plan.voided or request.key in turn.plan.raised:  # that was about another plan
+            turn.plan.believe(request.key, named=frozenset(), named_beside=frozenset(), prices=())
+            continue
+        elsewhere = [act for other, acts in passages.items() if other is not thread for act in acts]
+        if named := _values([act for act in passage if act not in elsewhere and not _shares_words(act, elsewhere)]):
+            turn.plan.believe(request.key, named=named, named_beside=frozenset())
+        is_proposed = len(passages) == 1 and any(isinstance(act, Propose) for act in passage)
+        if is_proposed and not turn.has(Refuse, Report) and (beside := _values(turn.all(Inform))):
+            turn.plan.believe(request.key, named_beside=beside)
+        if prices := prices_for(turn, request.action, passage, elsewhere):
+            turn.plan.believe(request.key, prices=prices, prices_are=_standing(turn, thread, prices, passage))
+
+
+def prices_for(turn: Turn, action: str, passage: Sequence[Act], elsewhere: Sequence[Act] = ()) -> tuple[Price, ...]:
+    """Those outside what was said of other requests. "It's free" counts only where it is plain what is."""
+
+    def is_meant(price: Price) -> bool:
+        if _touches(price, elsewhere) and not _touches(price, passage):
+            return False
+        is_plain = not elsewhere or (_touches(price, passage) and not _touches(price, elsewhere))
+        return bool(price.value) or (price.actions == {action} if price.actions else is_plain)
+
+    return tuple(filter(is_meant, turn.all(Price)))
+
+
+def are_at_odds(prices: Sequence[Price]) -> bool:
+    """Whether the change is said both to have a price and to have none."""
+    ruled_out = {each.direction for each in prices if not each.value}
+    directions = {each.direction for each in prices if each.value}
+    return not ruled_out.isdisjoint(directions) or ("charge" in ruled_out and directions == {""})
+
+
+def _passages(turn: Turn) -> dict[Thread, list[Act]]:
+    """For each request that the message is about, its acts on it."""
+    memory, matcher = turn.memory, turn.matcher
+    threads = [thread for thread in memory.threads if thread.request.action and not thread.given_up]
+    described = [act for act in matcher.acts if isinstance(act, Propose) or (isinstance(act, Report) and act.is_done)]
+    passages = {thread: acts for thread in threads if (acts := _acts_on(turn, thread, described))}
+    agreed = {consent.request for consent in turn.plan.agreed}
+    for thread in threads:
+        if thread in turn.reported or (thread.accepted and thread.accepted.key in agreed):
+            passages.setdefault(thread, [])
+    if passages or not turn.has(Price) or any(thread.request.question for thread in turn.open_before):
+        return passages
+    in_hand = [thread for thread in threads if thread in turn.open_before]
+    return {thread: [] for thread in in_hand or [each for each in threads if each.request.key == memory.settled_last]}
+
+
+def _acts_on(turn: Turn, thread: Thread, described: Sequence[Act]) -> list[Act]:
+    """A request that is done is proposed no more, and of two alike an act is about the one that it names."""
+    matcher = turn.matcher
+
+    def is_named(act: Act, each: Thread) -> bool:
+        return any(matcher.own(act, request, each) for request in each.options)
+
+    own = [
+        act
+        for act in described
+        if matcher.concerns(act, thread)
+        and (thread in turn.open_before if isinstance(act, Propose) else thread.is_done)
+        and (
+            is_named(act, thread) or (thread in turn.open_before and not any(is_named(act, t) for t in matcher.threads))
+        )
+    ]
+    rest = [act for each in own if isinstance(each, Propose) for act in matcher.after(each)]
+    return [*own, *(act for act in rest if isinstance(act, Propose) and not (act.action or act.names))]
+
+
+def _standing(
+    turn: Turn, thread: Thread, prices: Sequence[Price], passage: Sequence[Act]
+) -> Literal["own", "shared", "tentative"]:
+    request = thread.described or thread.options[0]
+    is_vague = any(fact.essential and (request.key, fact.topic) not in turn.memory.said for fact in request.facts)
+    has_options = is_vague or len({each.value for each in prices if each.direction and each.value}) > 1
+    if turn.has(Refuse) or any(each.has_alternative for each in turn.matcher.proposals):
+        return "tentative"
+    if thread.stage == "open" and (has_options or not thread.described):
+        return "tentative"
+    is_own = len(turn.memory.threads) == 1 or all(_touches(each, passage) for each in prices)
+    return "own" if is_own and not _shares_words_with_another(turn, thread, prices) else "shared"
+
+
+def _shares_words_with_another(turn: Turn, thread: Thread, prices: Sequence[Price]) -> bool:
+    matcher = turn.matcher
+    others = [other for other in matcher.threads if other is not thread]
+    theirs = [act for act in matcher.acts if any(matcher.concerns(act, other) for other in others)]
+    return any(_touches(price, theirs) for price in prices)
+
+
+def _values(acts: Sequence[Act]) -> frozenset[str]:
+    return frozenset().union(*(act.ids | act.details for act in acts))
+
+
+def _shares_words(act: Act, others: Sequence[Act]) -> bool:
+    return any(act.span == other.span for other in others)
+
+
+def _touches(act: Act, others: Sequence[Act]) -> bool:
+    return any(act.span[0] < other.span[1] and other.span[0] < act.span[1] for other in others)
