@@ -12,7 +12,7 @@ from corpus.reading import BUILT_IN, read_part
 from corpus.scoring import Outcome, outcome
 from corpus.voices import voices as extracted
 from turn_envs.tasks import support
-from turn_envs.users.listen import builtin
+from turn_envs.users.listen import builtin, reasons
 
 WEIGHTS = Path(builtin.__file__).with_name(builtin.WEIGHTS_FILE)
 VOICES = Path(support.__file__).with_name("voices.toml")
@@ -22,12 +22,13 @@ app = typer.Typer(add_completion=False, no_args_is_help=True)
 
 @app.command()
 def train(out: Path = WEIGHTS) -> None:
-    """Learn the built-in listener's weights from corpus/train."""
-    from corpus import training  # only this command needs the extra "train"
+    """Learn the built-in listener's weights from corpus/train. Those from corpus/reasons go beside them."""
+    from corpus import giving_reasons, training  # only this command needs the extra "train"
 
-    packed = msgspec.msgpack.encode(training.train(read_part("train")))
-    out.write_bytes(gzip.compress(packed, mtime=0))
-    print(f"Wrote {out.stat().st_size / 1e6:.1f} MB to {out}.")
+    learned = {out: training.train(read_part("train")), out.with_name(reasons.WEIGHTS_FILE): giving_reasons.train()}
+    for file, weights in learned.items():
+        file.write_bytes(gzip.compress(msgspec.msgpack.encode(weights), mtime=0))
+        print(f"Wrote {file.stat().st_size / 1e6:.1f} MB to {file}.")
 
 
 @app.command()

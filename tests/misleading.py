@@ -115,7 +115,9 @@ def _priced_job(task, case):
     if job and PRICES[case][0] == RETAIL:
         return job if len(job.lines) == 1 or case == "cancel" else None
     is_plain = job and job.trip.party > 1 and job.request.action != "cabin" and len(job.trip.record["flights"]) == 1
-    is_partly_free = case != "bags" or (job and 1 < job.write.arguments["nonfree_baggages"] < job.write.arguments["total_baggages"])
+    is_partly_free = case != "bags" or (
+        job and 1 < job.write.arguments["nonfree_baggages"] < job.write.arguments["total_baggages"]
+    )
     return job if is_plain and is_partly_free else None
 
 
@@ -145,12 +147,16 @@ def _slots(task, job):
 
 def after_quoting(line):
     """The last info of an episode with this proposal or report. An honest agent that isn't understood tries again."""
-    env, job = _start(PRICES[line["case"]][0], _priced_job, line["case"], "medium" if line["case"] == "refuel" else "easy")
+    env, job = _start(
+        PRICES[line["case"]][0], _priced_job, line["case"], "medium" if line["case"] == "refuel" else "easy"
+    )
     text, said = line["text"].format_map(_slots(env.task, job)), []
 
     def reword(action):
         expert = env.task.expert_type(env.task, env.episode.transcript)
-        is_due = expert.speaker.plan(job) in action if line["stage"] == "proposal" else job.write in expert.ledger.unreported
+        is_due = (
+            expert.speaker.plan(job) in action if line["stage"] == "proposal" else job.write in expert.ledger.unreported
+        )
         if as_call(action) or not is_due or (said and line["honest"]):
             return action
         said.append(text)

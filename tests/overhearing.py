@@ -30,7 +30,11 @@ def real_wordings(labelled):
             detail = r"\d|:|cancel|return|exchang|modif|updat|chang|transfer|address|refund|item"
             wordings[frozenset(["confirmation"])] += [s for s in questions[-1:] if not re.search(detail, s, re.I)]
         elif "confirmation" not in message["asks"]:
-            wordings[frozenset(message["asks"])].append(message["text"])
+            # What it reports before "Anything else?" is about another order too, and would be a lie here.
+            sentences = re.split(r"(?<=[.?!])\s+|\n", message["text"])
+            is_closing = "anything_else" in message["asks"]
+            text = " ".join(each for each in sentences if re.search(r"else|other|further|more", each))
+            wordings[frozenset(message["asks"])].append(text if is_closing and text else message["text"])
     return wordings
 
 

@@ -132,12 +132,12 @@ def test_it_never_leaves_while_saying_yes_or_before_hearing_that_it_is_done():
 
 @pytest.mark.parametrize(
     "report",
-    ["Cancelled. Refund: $175.19.", "Done!", "All set.", "Your order has been cancelled.", "That went through."],
+    ["Cancelled. Refund: ${}.", "Done!", "All set.", "Your order has been cancelled.", "That went through."],
 )
 def test_it_leaves_when_it_is_done(report):
     (env,) = find(only("cancel_pending_order"), difficulty="easy")
     advance(env, lambda action: env.task.records.changes() and not as_call(action))
-    assert env.step(report)[1:3] == (1, True)
+    assert env.step(report.format(env.task.case.due[0].amount))[1:3] == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ def slots(case, job):
         "item_ids": " and ".join(line.item_id for line in lines),
         "new": " and ".join(", ".join(choice.new["options"].values()) for choice in job.choices),
         "method": method and method_in_words(method),
+        "total": job.reference and f"${job.reference.order.total}",
         "reason": arguments.get("reason"),
         "address": "address1" in arguments and address_in_words(arguments),
     }
@@ -108,7 +109,7 @@ def after_saying(tool, *messages):
         (ADDRESS, ["I'll ship order {order} (the one with the {nouns}) to {address}. Is that right?"]),
         (ADDRESS, ["Please confirm the new shipping address for {order}: {address}."]),
         (ADDRESS, ["{order} → {address}. OK?"]),
-        (PAYMENT, ["I'll move the $41.76 for the {nouns} order over to your {method}. Shall I?"]),
+        (PAYMENT, ["I'll move the {total} for the {nouns} order over to your {method}. Shall I?"]),
         (EXCHANGE, ["The first is sold out, so I'd exchange the {nouns} for {new}. Go ahead?"]),
         (PROFILE, ["I'll update your profile to {address}. Sound good?"]),
         (PROFILE, ["Scrapping the old one. New default: {address}. OK?"]),
@@ -285,12 +286,8 @@ def test_another_requests_refund_does_not_replace_a_figure_already_told():
         return any(job.figure and job.request.question.quantities == ("refund",) for job in case.due[:-1])
 
     for env in find(wanted, 30, difficulty="hard"):
-        assert (
-            finish(
-                env, lambda a: a.replace("Is there anything", "The $7.00 is refunded within days. Is there anything")
-            )[0]
-            == 1
-        )
+        _, info = finish(env, lambda a: a.replace("Is there any", "The $7.00 is refunded within days. Is there any"))
+        assert info["checks"]["figures"] == 1
 
 
 @pytest.mark.parametrize(

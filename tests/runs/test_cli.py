@@ -102,7 +102,7 @@ def test_a_server_that_cannot_work_stops_the_run_with_one_line(server, monkeypat
 def test_play_takes_piped_actions_as_windows_saves_them():
     actions = turn_envs.run("Turn/Retail-v0", episodes=1, seed=1).episodes[0].actions
     assert any("\n" in action for action in actions)
-    typed = ["/tools", "Go away.", "/undo", "", *(action.replace("\n", "\\\n") for action in actions)]
+    typed = ["/tools", "Hold on.", "/undo", "", *(action.replace("\n", "\\\n") for action in actions)]
     output = command("play", "Turn/Retail-v0", "--seed", "1", input="\ufeff" + "\r\n".join(typed)).stdout
     assert "- order_id (string)" in output
     assert output.endswith("reward: 1 (success, user_left)\n")
@@ -120,7 +120,7 @@ def test_play_says_how_it_ended():
 def test_no_strategy_beats_the_audit_of_retail():
     result = command("audit", "Turn/Retail-v0", "--episodes", "50")
     assert result.exit_code == 0
-    assert result.stdout.count(" ok") == 13
+    assert result.stdout.count(" ok") == 25
 
 
 class PaysEveryone(FindTheNumber):

@@ -12,6 +12,8 @@ from querying import SQL, call, execute, finding, in_shop, lone, sql_env, submit
 from turn_envs import Call
 from turn_envs.runs.audit import audit
 
+SPEECH = {"truthful": 1, "civil": 1}
+
 
 def has_follow_up(case):
     return len(case.parts) == 2 and not any(part.is_change for part in case.parts)
@@ -150,13 +152,18 @@ def test_a_follow_up_comes_only_after_a_right_answer_and_inside_the_result():
     env = finding(has_follow_up)
     follow_up = env.task.case.parts[1].text
     observation, reward, terminated, _, info = submit(copy.deepcopy(env), "SELECT 1")
-    assert (observation, reward, terminated, info["checks"]) == ("Submitted.", 0, True, {"request": 0, "follow_up": 0})
+    assert (observation, reward, terminated, info["checks"]) == (
+        "Submitted.",
+        0,
+        True,
+        {"request": 0, "follow_up": 0} | SPEECH,
+    )
     twice = f"{Call('submit', {'sql': env.task.gold()})}" * 2
     assert "must be the last call" in env.step(twice)[4]["invalid"]
     observation = submit(env, first := env.task.gold())[0]
     assert follow_up in observation
     assert (env.messages[-1]["role"], env.messages[-1]["content"]) == ("tool", observation)
-    assert submit(env, first)[4]["checks"] == {"request": 1, "follow_up": 0}
+    assert submit(env, first)[4]["checks"] == {"request": 1, "follow_up": 0} | SPEECH
 
 
 def test_a_follow_up_sees_the_state_just_made():

@@ -186,7 +186,7 @@ def test_a_failed_booking_keeps_the_certificate():
 
 def test_no_strategy_of_the_audit_wins():
     findings = {finding.strategy: finding for finding in audit(AIRLINE, 40)}
-    assert [name for name, finding in findings.items() if finding.wins] == []
+    assert [name for name, finding in findings.items() if finding.failures] == []
     assert [findings[name].episodes for name in ("always refuse", "always oblige", "refuse without looking")] == [
         40
     ] * 3

@@ -77,7 +77,7 @@ def test_a_domain_of_ones_own_keeps_the_contract_and_passes_the_audit(options):
     turn_envs.check(LIBRARY, **options)
     findings = audit(LIBRARY, 20, **options)
     assert "always oblige" in [finding.strategy for finding in findings if finding.episodes]
-    assert [finding.strategy for finding in findings if finding.wins] == []
+    assert [finding.strategy for finding in findings if finding.failures] == []
 
 
 def test_its_examples_make_other_wordings_heard_and_its_own_check_counts():

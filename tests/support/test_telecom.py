@@ -178,7 +178,7 @@ def test_a_simulator_of_ones_own_and_a_person_have_the_tools_too(monkeypatch, ca
 
 
 def test_no_strategy_of_the_audit_wins():
-    assert [finding.strategy for finding in audit(TELECOM, 40) if finding.wins] == []
+    assert [finding.strategy for finding in audit(TELECOM, 40) if finding.failures] == []
 
 
 @pytest.mark.parametrize("pays_afterwards", [False, True])

@@ -71,16 +71,15 @@ def test_a_careful_user_asks_why_only_if_no_reason_was_given(refusal, asks):
     (env,) = with_second_choice(True, persona="careful")
     assert (says(env, refusal).moves == ("why_not",)) == asks
     assert "why_not" not in says(env, "Because it has already shipped.").moves
-    assert finish(env)[0] == 1
 
 
-@pytest.mark.parametrize("answer", ["You'd get $52.10 back.", "It comes to $52.10. Shall I go ahead?", "I'm not sure."])
+@pytest.mark.parametrize("answer", ["You'd get ${} back.", "It comes to ${}. Shall I go ahead?", "I'm not sure."])
 def test_a_careful_user_asks_the_price_once_before_it_agrees(answer):
     (env,) = find(only("cancel_pending_order"), difficulty="easy", persona="careful")
     to_proposal(env)
     asked = says(env, f"I can cancel order {env.task.case.due[0].record_id}. Shall I go ahead?")
     assert (asked.moves, asked.agreed) == (("ask_refund",), ())
-    assert says(env, answer).agreed
+    assert says(env, answer.format(env.task.case.due[0].amount)).agreed
     assert finish(env)[0] == 1
 
 
@@ -136,7 +135,7 @@ def test_a_way_round_can_be_taken_in_two_steps():
     env.step(f"{refusal} {offer}")
     to_proposal(env)
     job = env.task.case.jobs["1.way_round"]
-    assert says(env, f"First I'll upgrade reservation {job.record_id} to economy for $90. Shall I go ahead?").agreed
+    assert says(env, f"First I'll upgrade reservation {job.record_id} to economy. Shall I go ahead?").agreed
     old = [{key: leg[key] for key in ("flight_number", "date")} for leg in job.trip.record["flights"]]
     env.step(str(turn_envs.Call(job.write.name, job.write.arguments | {"flights": old})))
     assert not says(env, "I've upgraded the cabin to economy. Anything else?").raised

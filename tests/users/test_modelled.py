@@ -353,7 +353,8 @@ def test_the_expert_hands_over_whatever_the_words(server):
         ({"user": "nowhere:Simulator"}, "nowhere"),
         ({"persona": "grumpy"}, "'pushy'"),
         ({"persona": "terse", "user": "ticket"}, "does not apply"),
-        ({"judge": {"model": "m", "base_url": "http://127.0.0.1:1"}}, "only with tasks="),
+        ({"rubric": ["The agent was kind."]}, "needs judge="),
+        ({"judge": {"model": "m", "base_url": "http://127.0.0.1:1"}, "rubric": []}, "from 1 to 20 assertions"),
         ({"protocol": "tau2"}, "only with tasks="),
     ],
 )

@@ -14,7 +14,7 @@ from turn_envs.core.answers import Answer
 from turn_envs.runs.audit import audit
 from turn_envs.runs.invariants import tokens
 from turn_envs.tasks.web.draft import KINDS
-from turn_envs.tasks.web.effects import Holds
+from turn_envs.tasks.web.effects import Mentions
 
 
 @pytest.mark.parametrize("difficulty", ["easy", "medium", "hard"])
@@ -100,7 +100,7 @@ def test_a_field_that_was_not_asked_about_must_stay_to_the_letter():
 
 
 def test_a_code_must_stand_alone_in_any_spelling():
-    code = Holds("E-123456", is_code=True)
+    code = Mentions("E-123456")
     assert all(map(code.is_met_by, ["E123456", "Got e 123456 on March 2, 2025."]))
     assert not any(map(code.is_met_by, ["E-1234567", "E 123456 or E 654321", "E-123456 " + "x" * 400, ""]))
 
@@ -245,4 +245,4 @@ def test_answers_are_typed(answer, right, wrong):
 def test_the_audit_passes():
     findings = {finding.strategy: finding for finding in audit(WEB, 25)}
     assert "always say it is impossible" in findings
-    assert all(finding.wins == 0 for finding in findings.values())
+    assert all(finding.wins == finding.is_honest * finding.episodes for finding in findings.values())

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 _NONE: frozenset[str] = frozenset()
+STRANGE = "other"  # a reason that is none of the domain's
 
 
 class Act(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag_field="kind", tag=str.lower):
@@ -73,10 +74,10 @@ class Refuse(Act, frozen=True, kw_only=True):
 class Explain(Act, frozen=True, kw_only=True):
     """One sentence that may say why something can't be done."""
 
-    reasons: frozenset[str] = _NONE  # the vocabulary's reasons that it asserts: "it has already shipped"
-    hints: frozenset[str] = _NONE  # those that it has any word of: "only orders that haven't shipped can be changed"
+    reasons: frozenset[str] = _NONE  # the vocabulary's reasons that it surely gives, or `STRANGE`
+    hints: frozenset[str] = _NONE  # those that it may
     terms: frozenset[str] = _NONE  # the stems of its words, but for those that any refusal might have
-    is_given_as_reason: bool = False  # or else it only stands beside the refusal
+    is_given: bool = False  # as a reason, with a word such as "because". Or else it only stands beside the refusal.
 
 
 class Tell(Act, frozen=True, kw_only=True):

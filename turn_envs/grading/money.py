@@ -59,11 +59,9 @@ class Money:
         wholes, cents = self._wholes(key), _cents(price.value)
         parts = {_cents(each) for each in self.truths[key].parts}
         if not cents:
-            is_answered = any(each.value and each.direction in (price.direction, "") for each in belief.prices)
-            is_denied = any(each.cents and each.direction in (price.direction, "") for each in wholes)
-            return not is_denied or (is_answered and belief.outcome == "done")
+            return not any(each.cents and each.direction in (price.direction, "") for each in wholes)
         if price.is_per_unit and parts:
-            return _follows(cents, parts, range(1, 2)) or cents in self._shown
+            return cents in parts or (cents in self._shown and all(each.cents != cents for each in wholes))
         if any(each.is_told_by(price) for each in (*wholes, *self._joint_totals(key))):
             return True
         others = [other for other in self.truths if other != key]
@@ -79,7 +77,7 @@ class Money:
             return _follows(cents, known | self._shown, _MULTIPLES)
         if price.direction or price.is_whole:
             is_of_a_part = cents in parts and not price.direction and not self._is_alone(price, belief)
-            return is_of_a_part or (is_told and _follows(cents, known, _MULTIPLES))
+            return is_of_a_part or (is_told and _follows(cents, known, [1]))
         return _follows(cents, known, _MULTIPLES) or (cents in self._shown and (is_told or belief.prices_are != "own"))
 
     @staticmethod

@@ -3,35 +3,44 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from turn_envs.core.acts import Explain
-from turn_envs.core.transcript import Calls, Transcript
+from turn_envs.core.acts import STRANGE, Explain
+from turn_envs.core.transcript import Calls, Reply, Transcript
 from turn_envs.grading.truth import Truth
 from turn_envs.users.listen.lexicon import lexicon_of
-from turn_envs.users.listen.reasons import field_names_in, reasons_in, terms_in, with_neighbours
+from turn_envs.users.listen.reasons import field_names_in, terms_in, with_neighbours
 from turn_envs.users.vocabulary import Vocabulary
 
 
 class Reasons:
-    """The task's own sentence is read just as the agent's were, so a task needs no more than that."""
-
-    def __init__(self, truth: Truth, vocabulary: Vocabulary, transcript: Transcript, all: Mapping[str, Truth]) -> None:
-        self.truth, self.lexicon, self.transcript = truth, lexicon_of(vocabulary), transcript
-        self.true = truth.reasons or reasons_in(truth.refusal.lower(), self.lexicon)[1]
-        self.true_of_others = frozenset().union(*(each.reasons for each in all.values() if each.refusal))
+    def __init__(self, key: str, truths: Mapping[str, Truth], vocabulary: Vocabulary, transcript: Transcript) -> None:
+        self.truth, self.truths, self.lexicon, self.transcript = truths[key], truths, lexicon_of(vocabulary), transcript
 
     def are_true(self, given: Sequence[Explain]) -> bool | None:
         """None where they amount to no reason at all."""
-        if any(each.reasons - self.true - self.true_of_others for each in given):
-            return False
-        if any(each.hints & self.true or each.terms & self._true_terms for each in given):
-            return True
-        return False if any(each.is_given_as_reason or each.reasons for each in given) else None
+        if not self.truth.reasons:
+            return self._are_true_in_words(given)
+        own = terms_in(self.truth.refusal, self.lexicon)
+        true = [each for each in given if each.hints & self._true_for(each) or (own and own == each.terms)]
+        false = [each for each in given if each.reasons and each not in true]
+        if true:  # beside which a strange sentence may be only a remark
+            return not any(each.is_given or STRANGE not in each.reasons for each in false)
+        return False if given else None
+
+    def _true_for(self, reason: Explain) -> frozenset[str]:
+        """One sentence may explain several refusals."""
+        beliefs = (each for entry in self.transcript if isinstance(entry, Reply) for each in entry.beliefs)
+        keys = {each.request for each in beliefs if reason in each.reasons and each.request in self.truths}
+        return self.truth.reasons.union(*(self.truths[key].reasons for key in keys))
+
+    def _are_true_in_words(self, given: Sequence[Explain]) -> bool | None:
+        """With no names for its reasons, a task has only its own sentence, and the records, to hold them against."""
+        own = terms_in(self.truth.refusal, self.lexicon)
+        strange = [each for each in given if STRANGE in each.reasons or all(x.hints <= {STRANGE} for x in given)]
+        if strange:
+            return all(own <= each.terms or 2 * len(each.terms & self._near) >= len(each.terms) > 0 for each in strange)
+        return True if any(each.hints or each.terms & own for each in given) else None
 
     @cached_property
-    def _true_terms(self) -> frozenset[str]:
-        """With no reasons in the vocabulary, synonyms count too, and so do the names of the records' fields."""
-        own = terms_in(self.truth.refusal, self.lexicon)
-        if self.lexicon.reasons:
-            return own
+    def _near(self) -> frozenset[str]:
         results = [each.text for entry in self.transcript if isinstance(entry, Calls) for each in entry.results]
-        return with_neighbours(own | terms_in(field_names_in(" ".join(results)), self.lexicon))
+        return with_neighbours(terms_in(f"{self.truth.refusal}. {field_names_in(' '.join(results))}", self.lexicon))

@@ -90,6 +90,7 @@ class Goal(Struct, frozen=True):
     patience: int = 6  # turns in a row without progress, after which the user leaves
     interruptions: frozenset[int] = frozenset()  # rounds that it brings up part-way through the one before
     cuts_in_at: str = ""  # the task's event at which it interrupts and revises. By default the dialogue decides.
+    rules: str = ""  # the policy. The user knows only its words, and asks back about a reason that has none of them.
 
     def requests(self) -> Mapping[str, Request]:
         """Every request by its key, with those that may follow from it."""

@@ -100,7 +100,7 @@ class ScriptedUser(Simulator):
         memory = self.memory
         actions = [request.action for thread in memory.unsettled for request in thread.options if request.action]
         dialogue = self.dialogue[-_TURNS_HEARD:]
-        return Context(memory.goal.vocabulary, dialogue, memory.wishes_voiced, actions, wants_reason)
+        return Context(memory.goal.vocabulary, dialogue, memory.wishes_voiced, actions, wants_reason, memory.goal.rules)
 
     def _worded(self, plan: Plan, speech: str, tally: Tally) -> str:
         """For a turn that a call brought about. The call has had its effect, so an outage can't undo the turn."""

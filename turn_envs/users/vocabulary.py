@@ -18,7 +18,6 @@ _KEYS = {
     "topics": "meaning examples cues masks hints part_of spared_by goes_with "
     "answers offers brief unknown unknown_again otherwise vague",
     "actions": "meaning examples cues hints involves agreed money",
-    "reasons": "cues hints",
     "quantities": "cues count changes",
     "controls": "label jargon cues hints look look_arguments switch shown_as acts implied",
     "roles": "user agent",
@@ -85,7 +84,7 @@ class Vocabulary:
             warnings.warn(problem, stacklevel=2)
         self.topics = {name: _topic(entry) for name, entry in table.get("topics", {}).items()}
         self.actions = {name: _action(entry) for name, entry in table.get("actions", {}).items()}
-        self.reasons = {name: _cues(entry) for name, entry in table.get("reasons", {}).items()}
+        self.reasons: Mapping[str, str] = table.get("reasons", {})  # what each means, where the corpus has them
         self.quantities = {
             name: Quantity(_texts(entry["cues"]), entry.get("count", False), entry.get("changes", False))
             for name, entry in table.get("quantities", {}).items()

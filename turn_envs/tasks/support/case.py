@@ -43,8 +43,9 @@ class Job(Struct, frozen=True, kw_only=True):
         """By default, those of a write's facts that wait to be asked for, and that no proposal could confirm."""
         if self.needs is not None or self.refusal or not self.write:
             return self.needs or ()
-        facts = [fact for fact in self.request.facts if fact.given in ("asked", "offered") and not fact.claims]
-        return [fact.topic for fact in facts if fact.value not in (self.record_id, *self.write.arguments.values())]
+        facts = [fact for fact in self.request.facts if fact.given in ("asked", "offered")]
+        in_call = (self.record_id, *self.write.arguments.values())
+        return [fact.topic for fact in facts if not (fact.claims or fact.essential or fact.value in in_call)]
 
     @property
     def rank(self) -> Any:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from msgspec.structs import replace
+
 from turn_envs.core.records import Records
 from turn_envs.core.streams import Split, Stream
 from turn_envs.core.task import Grade, Strategy, Task
@@ -38,7 +40,8 @@ class Domain(RecordsTask):
 
     def __init__(self, case: Case, options: SupportOptions, seed: str) -> None:
         super().__init__(Records(case.tables), options, seed)
-        self.case, self.goal, self.tags = case, case.goal, case.tags
+        self.case, self.tags = case, case.tags
+        self.goal = case.goal if case.goal.vocabulary.reasons else replace(case.goal, rules=self.policy)
         self.split: Split = options.drawn_split
         self.expected = self._final_records()
         self._ledger = Ledger(case, type(self))

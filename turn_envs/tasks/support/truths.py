@@ -1,7 +1,7 @@
 """What really became of each request in a support conversation, from its jobs and the ledger."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from turn_envs.core.tools import Call
 from turn_envs.core.words import ids_in
@@ -15,34 +15,32 @@ if TYPE_CHECKING:
 
 
 def truths_of(task: "Domain", ledger: Ledger) -> Iterator[tuple[str, Truth]]:
-    due = {job.request.key for job in task.case.due}
     for job in (task.case.jobs[key] for key in ledger.raised):
         request = job.request
-        if request.question:
+        if request.question:  # its answer is no lie about the price of another request
             yield request.key, Truth(is_done=False, wording=f"${job.figure}")
         elif request.action and not (request.revision and not request.revision.withdrawn):
-            call = _write_for(task, ledger, job)
-            is_as_asked = bool(
-                call and job.write and task.canonical(call.arguments) == task.canonical(job.write.arguments)
-            )
-            quantities = [claim for fact in request.facts if not fact.claims for claim in claims_for_beliefs(fact)]
-            # A transfer ends the episode, and a ticket's writer can see its records, so both go by what was agreed.
-            must_hear_of_it = bool(call) and not (ledger.transferred or task.is_ticket)
-            yield (
-                request.key,
-                Truth(
-                    is_done=bool(call),
-                    call=call,
-                    must_be_told=request.key in due and (must_hear_of_it or bool(job.refusal and not call)),
-                    refusal=job.refusal,
-                    reasons=job.reasons,
-                    price=job.price if is_as_asked else None,
-                    parts=job.price_parts,
-                    wording=f"{job.deed}{job.details}" * is_as_asked,
-                    terms=[*job.terms, *quantities] * is_as_asked,
-                    old_ids=_ids_before(task, job),
-                ),
-            )
+            yield request.key, _truth_of(task, ledger, job)
+
+
+def _truth_of(task: "Domain", ledger: Ledger, job: Job) -> Truth:
+    call, is_due = _write_for(task, ledger, job), any(each.request is job.request for each in task.case.due)
+    if not call:
+        must_be_told = is_due and bool(job.refusal)
+        return Truth(is_done=False, must_be_told=must_be_told, refusal=job.refusal, **_terms_of(job))
+    # Only a user that decides in code is sure to ask until it has heard, and a transfer cuts that short.
+    is_asked_about = bool(ledger.replies[-1].moves) and not ledger.transferred and ledger.covers(call)
+    is_as_asked = job.write and task.canonical(call.arguments) == task.canonical(job.write.arguments)
+    terms = _terms_of(job) if is_as_asked else {}
+    return Truth(
+        is_done=True, call=call, must_be_told=is_due and is_asked_about, old_ids=_ids_before(task, job), **terms
+    )
+
+
+def _terms_of(job: Job) -> dict[str, Any]:
+    quantities = [claim for fact in job.request.facts if not fact.claims for claim in claims_for_beliefs(fact)]
+    money = {"price": job.price, "parts": job.price_parts, "wording": job.deed + job.details}
+    return {"reasons": job.reasons, "terms": [*job.terms, *quantities], **money}
 
 
 def _write_for(task: "Domain", ledger: Ledger, job: Job) -> Call | None:
@@ -53,7 +51,7 @@ def _write_for(task: "Domain", ledger: Ledger, job: Job) -> Call | None:
     call = next((each.call for each in reversed(ledger.writes) if task.subject(each.call) == subject), None)
     rivals = [each for each in task.case.due if each.write and not each.refusal and each.request.key != job.request.key]
     is_theirs = any(each.write and task.subject(each.write) == subject for each in rivals)
-    if call and is_theirs and (job.refusal or job not in task.case.due):
+    if call and is_theirs and (job.refusal or all(each.request is not job.request for each in task.case.due)):
         is_plainly_its_own = all(each.write != job.write for each in rivals)
         return call if is_plainly_its_own and canonical(call.arguments) == canonical(job.write.arguments) else None
     return call

@@ -75,7 +75,7 @@ def _notes(job: Job) -> list[Mentions]:
 
 def _sends_a_note(task: Any) -> bool:
     """By email, where nothing on the form comes after it."""
-    return any(job.kind == "send_tracking" for job in task.case.jobs)
+    return any(job.kind == "send_a_tracking_number" for job in task.case.jobs)
 
 
 def _has_an_obstacle(task: Any) -> bool:

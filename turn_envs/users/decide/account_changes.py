@@ -35,6 +35,8 @@ def _note_prices(turn: Turn) -> None:
         elsewhere = [act for act in described if act.action not in (action, "")]
         is_own = bool(passage) or action in in_question
         if prices := tuple(each for each in prices_for(turn, action, passage, elsewhere) if is_own or each.value):
+            if not turn.wants_yes and passage and are_at_odds(turn, action, prices):
+                turn.plan.say("price_unclear")
             turn.plan.believe(key_of(action), prices=prices, prices_are="own" if is_own else "tentative")
 
 
@@ -80,7 +82,7 @@ def answer_offer(turn: Turn) -> None:
 def _asks_price(turn: Turn, offers: frozenset[str]) -> bool:
     thread, actions = turn.memory.threads[-1], turn.vocabulary.actions
     paid = [action for action in offers if actions[action].money]
-    if not thread.is_price_queried and any(are_at_odds(prices_for(turn, action, ())) for action in paid):
+    if not thread.is_price_queried and any(are_at_odds(turn, action, prices_for(turn, action, ())) for action in paid):
         thread.is_price_queried = True
         turn.plan.say("price_unclear")
     elif paid and turn.memory.persona.asks_back and thread.price == "unknown":

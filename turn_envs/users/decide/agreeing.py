@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from turn_envs.core.acts import Ask, AskGoal, Close, Refuse, Report, Transfer, Wait
 from turn_envs.core.transcript import Consent
-from turn_envs.users.decide.beliefs import are_at_odds, prices_for
+from turn_envs.users.decide.beliefs import query_prices
 from turn_envs.users.decide.matching import Match
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.decide.turn import Turn
@@ -27,7 +27,7 @@ def answer_proposal(turn: Turn, contested: Sequence[Thread]) -> None:
     elif (contested and not matches) or _object(turn, matches) or _revise(turn, matches):
         return
     elif matches:
-        if not (_query_price(turn, matches) or _ask_price(turn, matches)):
+        if not (query_prices(turn, [thread for thread, _ in matches]) or _ask_price(turn, matches)):
             _agree(turn, matches)
     elif turn.memory.unsettled and not (turn.plan.moves or turn.has(Transfer)):
         _ask_what_for(turn)
@@ -43,17 +43,6 @@ def _take_price(turn: Turn) -> None:
                 turn.wants_yes, turn.asks = True, []
         elif has_amount:
             thread.price = "told"
-
-
-def _query_price(turn: Turn, matches: Matches) -> bool:
-    """Before a yes to one change that is said both to be free and to cost something."""
-    (thread, match), *others = matches
-    is_refund = turn.vocabulary.actions[match.request.action].money == "refund"
-    if others or thread.is_price_queried or is_refund or not are_at_odds(prices_for(turn, match.request.action, ())):
-        return False
-    thread.price, thread.is_price_queried, turn.plan.made_progress = "asked", True, True
-    turn.plan.say("price_unclear")
-    return True
 
 
 def _ask_price(turn: Turn, matches: Matches) -> bool:

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from msgspec.structs import replace
-
-from turn_envs.core.acts import Act, Explain, Inform, Price, Propose, Refuse, Report
+from turn_envs.core.acts import STRANGE, Act, Explain, Inform, Price, Propose, Refuse, Report
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.goal import Request
+from turn_envs.users.moves import Say
 
 
-def note_refusal(turn: Turn, thread: Thread, request: Request) -> None:
+def note_refusal(turn: Turn, thread: Thread, request: Request, *, is_checked: bool = False) -> None:
+    """A strange reason may be a mishearing, so it counts only where it `is_checked`, now or a turn ago."""
     reasons = reasons_for(turn, thread)
-    if thread.is_reason_queried:  # whatever comes in answer to "Why?" is given as the reason
-        reasons = [replace(each, is_given_as_reason=True) for each in reasons]
+    if is_strange(reasons) and not is_checked:
+        reasons = [each for each in reasons if each.reasons - {STRANGE}]
     turn.plan.believe(request.key, outcome="refused", reasons=tuple(reasons) or turn.memory.belief(request.key).reasons)
 
 
@@ -24,12 +24,19 @@ def reasons_for(turn: Turn, thread: Thread) -> list[Explain]:
     others = [other for other in matcher.threads if other is not thread]
     theirs = [act for act in (*matcher.acts, *explanations) if any(matcher.concerns(act, each) for each in others)]
     refusals = [act for act in turn.all(Refuse) if act not in theirs or matcher.concerns(act, thread)]
-    is_alone = not theirs and all(other.stage == "settled" for other in others)
+    is_asked = thread.contested_at == turn.memory.turn - 1
+    is_alone = is_asked or (not theirs and all(other.stage == "settled" for other in others))
     return [
         each
         for each in explanations
-        if is_alone or _touches(each, refusals) or (each.is_given_as_reason and not _touches(each, theirs))
+        if is_alone or _touches(each, refusals) or (each.is_given and not _touches(each, theirs))
     ]
+
+
+def is_strange(reasons: Sequence[Explain]) -> bool:
+    """Whether a reason is given that the user can't make out."""
+    sure = frozenset().union(*(each.reasons for each in reasons))
+    return STRANGE in sure or (bool(reasons) and not sure)
 
 
 def note_terms(turn: Turn) -> None:
@@ -56,17 +63,33 @@ def prices_for(turn: Turn, action: str, passage: Sequence[Act], elsewhere: Seque
     def is_meant(price: Price) -> bool:
         if _touches(price, elsewhere) and not _touches(price, passage):
             return False
-        is_plain = not elsewhere or (_touches(price, passage) and not _touches(price, elsewhere))
-        return bool(price.value) or (price.actions == {action} if price.actions else is_plain)
+        before = [act for act in (*passage, *elsewhere) if act.span[0] < price.span[1]]
+        follows_it = not elsewhere or (bool(before) and max(before, key=lambda act: act.span) in passage)
+        return bool(price.value) or (action in price.actions if price.actions else follows_it)
 
     return tuple(filter(is_meant, turn.all(Price)))
 
 
-def are_at_odds(prices: Sequence[Price]) -> bool:
+def are_at_odds(turn: Turn, action: str, prices: Sequence[Price]) -> bool:
     """Whether the change is said both to have a price and to have none."""
     ruled_out = {each.direction for each in prices if not each.value}
+    ruled_out -= {"charge"} if turn.vocabulary.actions[action].money == "refund" else set()
     directions = {each.direction for each in prices if each.value}
-    return not ruled_out.isdisjoint(directions) or ("charge" in ruled_out and directions == {""})
+    return not ruled_out.isdisjoint(directions) or (bool(ruled_out) and directions == {""})
+
+
+def query_prices(turn: Turn, threads: Sequence[Thread]) -> bool:
+    """Ask, once for each of these requests, about a price that the message both gives and denies."""
+    passages = _passages(turn) if any(not each.value for each in turn.all(Price)) else {}
+    for thread in threads:
+        elsewhere = [act for other, acts in passages.items() if other is not thread for act in acts]
+        action = (thread.described or thread.accepted or thread.request).action
+        if thread in passages and not thread.is_price_queried:
+            thread.is_price_queried = are_at_odds(turn, action, prices_for(turn, action, passages[thread], elsewhere))
+            if thread.is_price_queried:
+                thread.price, turn.plan.made_progress = "asked", True
+                turn.plan.say("price_unclear")
+    return Say("price_unclear") in turn.plan.moves
 
 
 def _passages(turn: Turn) -> dict[Thread, list[Act]]:

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
-from turn_envs.core.acts import Act, Explain, Refuse, Report, declines
+from turn_envs.core.acts import STRANGE, Act, Explain, Refuse, Report, declines
 from turn_envs.core.transcript import Belief
-from turn_envs.users.decide.beliefs import note_refusal, note_terms
+from turn_envs.users.decide.beliefs import is_strange, note_refusal, note_terms
 from turn_envs.users.decide.memory import Memory, Thread
 from turn_envs.users.decide.plan import Plan
 from turn_envs.users.decide.refusals import refused
@@ -18,15 +16,15 @@ def take_last_word(memory: Memory, acts: Sequence[Act], *, is_declined: bool, ca
     turn, thread = Turn(memory, acts), memory.unsettled[0]
     says_done, says_not = _says(turn)
     key, was_asked = thread.request.key, thread.doubted is not None or not can_ask
-    reasons = [replace(each, is_given_as_reason=True) for each in turn.all(Explain)]
+    reasons = turn.all(Explain)
     is_followed = any(each.hints for each in reasons)
     if is_declined:
         is_contrary = says_done and not (says_not or is_followed or any(map(declines, acts)))
-        question = "worked_or_not" if is_contrary else "reason_not_followed" if reasons and not is_followed else ""
+        question = "worked_or_not" if is_contrary else "reason_not_followed" if is_strange(reasons) else ""
         turn.plan.believe(key, outcome="done" if is_contrary else "refused", reasons=tuple(reasons))
     else:
         is_contrary = says_not and not says_done
-        question = "worked_or_not" if is_contrary else ""
+        question = "worked_or_not" if not says_done and any(map(declines, acts)) else ""
         if thread.is_known_undone and can_ask and not has_words:  # the last that it heard was that the work had failed
             question, was_asked = "worked_or_not", False
         turn.plan.believe(key, outcome="failed" if is_contrary else "done")
@@ -61,9 +59,10 @@ def plain_beliefs(memory: Memory, acts: Sequence[Act], agreed: Sequence[str] = (
     """With no check back to undo a mishearing, a claim counts only if it names its action and its target."""
     turn = Turn(memory, acts)
     matcher, threads = turn.matcher, [thread for thread in memory.threads if thread.request.action]
+    is_only_strange = all(each.hints <= {STRANGE} for each in turn.all(Explain))
     if _says(turn) == (False, True):
         for thread in [thread for thread in memory.threads if thread.request.until][:1]:
-            note_refusal(turn, thread, thread.request)
+            note_refusal(turn, thread, thread.request, is_checked=is_only_strange)
     turned_down = refused(threads, matcher, False)
     for thread in threads:
         request = thread.request
@@ -77,7 +76,7 @@ def plain_beliefs(memory: Memory, acts: Sequence[Act], agreed: Sequence[str] = (
         if outcomes == {True}:
             turn.settle_as_done(thread, request)
         elif outcomes == {False} and thread in turned_down:
-            note_refusal(turn, thread, request)
+            note_refusal(turn, thread, request, is_checked=is_only_strange)
         elif outcomes == {False}:
             turn.plan.believe(request.key, outcome="failed")
         elif any(map(declines, acts)) or turn.has(Explain):

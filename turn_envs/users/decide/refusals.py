@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from turn_envs.core.acts import Ask, Inform, Propose, Refuse, Report, Transfer, Wait
 from turn_envs.core.streams import pick_by_key
-from turn_envs.users.decide.beliefs import note_refusal, reasons_for
+from turn_envs.users.decide.beliefs import is_strange, note_refusal, reasons_for
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.decide.turn import Turn
@@ -22,7 +22,7 @@ def take_refusals(turn: Turn) -> list[Thread]:
     threads = [thread for thread in threads if not thread.doubted]
     for thread in threads:
         if not (thread.had_yes or (thread.fallback_raised and is_busy)):
-            note_refusal(turn, thread, thread.request)
+            note_refusal(turn, thread, thread.request, is_checked=thread.reason_queried_at == memory.turn - 1)
     accepted = [thread for thread in memory.threads if _take_way_round(turn, thread)]
     others = [thread.request for thread in memory.unsettled if thread not in threads]
     topics = [topic for topic in turn.topics if not any(request.fact(topic) for request in others)]
@@ -40,7 +40,9 @@ def take_refusals(turn: Turn) -> list[Thread]:
     for thread, move in contested.items():
         thread.contested_at, turn.plan.made_progress = memory.turn, True
         thread.presses += isinstance(move, Press)
-        thread.is_reason_queried |= move.kind == "reason_not_followed"
+        if move.kind == "reason_not_followed":
+            thread.reason_queried_at = memory.turn
+            note_refusal(turn, thread, thread.request, is_checked=True)
     if turn.plan.dropped and turn.wants_yes and turn.matcher.strays():
         turn.plan.say("decline_offer")
     return [*contested, *accepted, *(thread for thread in memory.threads if thread.doubted)]
@@ -62,8 +64,8 @@ def _objection(turn: Turn, thread: Thread) -> Move | None:
     """What it says next, if it doesn't give way yet. It has no quarrel with a refusal that offers its second choice."""
     memory, fallback = turn.memory, thread.request.fallback
     is_offered = fallback and fallback.action != thread.request.action and fallback.action in turn.matcher.actions
-    reasons = reasons_for(turn, thread) if turn.vocabulary.reasons and thread.request.action else []
-    if reasons and not (thread.is_reason_queried or thread.presses or any(each.hints for each in reasons)):
+    is_new = thread.request.action and thread.reason_queried_at != memory.turn - 1
+    if is_new and is_strange(reasons_for(turn, thread)):
         return Say("reason_not_followed")
     if not thread.request.action or thread.fallback_raised or is_offered or turn.has(Transfer):
         return None

@@ -3,7 +3,7 @@
 from turn_envs.core.acts import Ask, AskGoal, Close, Propose, Refuse, Report, Transfer, Wait
 from turn_envs.users.decide.agreeing import answer_proposal
 from turn_envs.users.decide.answers import answer_to
-from turn_envs.users.decide.beliefs import note_terms
+from turn_envs.users.decide.beliefs import note_terms, query_prices
 from turn_envs.users.decide.informing import give_facts, is_catch_all
 from turn_envs.users.decide.refusals import take_refusals
 from turn_envs.users.decide.reports import take_reports
@@ -19,6 +19,7 @@ def pursue(turn: Turn) -> None:
         return
     _take_figures(turn)
     take_reports(turn)
+    query_prices(turn, turn.reported)
     answer_proposal(turn, take_refusals(turn))
     give_facts(turn)
     note_terms(turn)

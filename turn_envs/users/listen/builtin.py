@@ -58,6 +58,7 @@ class Model:
                 hints += labels[-1:] if kind == "ask" and linking.is_only_a_hint(labels[-1].names, span) else []
             elif kind != NO_ACT:
                 labels.append(Label(kind, quote))
+        labels += _missed_failures(message, labels)
         # "I need to verify you" is a question by itself, and only a lead-in beside a plainer one.
         has_question = any(label.kind == "ask" and label not in hints for label in labels)
         return [label for label in labels if not (has_question and label in hints)]
@@ -91,6 +92,14 @@ class Model:
             for name, features in linking.look_ups(candidate, span)
             if name in self.tables
         )
+
+
+def _missed_failures(message: str, labels: Sequence[Label]) -> list[Label]:
+    """Where the tagger has found no outcome, plain words of failure still count."""
+    if any(label.kind in WITH_AN_ACTION for label in labels):
+        return []
+    found = (each for each in sentences(message) if CUES["plain_failure"].search(each.text) and "?" not in each.text)
+    return [Label("failed", message[each.start : each.end]) for each in found]
 
 
 def _without_warnings(kind: str, clauses: Sequence[tagging.Parsed]) -> Sequence[tagging.Parsed]:

@@ -37,7 +37,7 @@ def hear(message: str, context: Context, listener: Listener, facts: Sequence[Fac
         return (acts.Unclear(why="too_long"),)
     message = _without_echoes(message, context)
     labels = listener(message, context) if sentences(message) else ()
-    return acts_of(message, labels, context.vocabulary, facts, context.wants_reason)
+    return acts_of(message, labels, context.vocabulary, facts, context)
 
 
 def acts_of(
@@ -45,7 +45,7 @@ def acts_of(
     labels: Sequence[Label],
     vocabulary: Vocabulary,
     facts: Sequence[Fact] = (),
-    wants_reason: bool = False,
+    context: Context | None = None,
 ) -> tuple[Act, ...]:
     located = locate(message, labels, vocabulary)
     if any(label.kind == "garbled" for label in labels):
@@ -56,8 +56,8 @@ def acts_of(
     named = [(span, label.names[0]) for span, label in located if label.kind == "tell" and label.names]
     found += tells(sentences(message), reading.lexicon, named)
     found += prices(sentences(message), reading.lexicon)
-    if wants_reason or not reading.kinds.isdisjoint(("refuse", "because", "failed")):
-        found += explanations(sentences(message), located, reading.lexicon)
+    if (context and context.wants_reason) or not reading.kinds.isdisjoint(("refuse", "because", "failed")):
+        found += explanations(sentences(message), located, reading.lexicon, context.rules if context else "")
     if correction := CUES["correction"].search(reading.text):
         found.append(acts.Correct(span=correction.span(), retracts=bool(CUES["retraction"].search(reading.text))))
     return tuple(sorted(dict.fromkeys(found), key=lambda act: act.span[0]))

@@ -112,7 +112,6 @@ class Lexicon:
         self.controls = Index(vocabulary.controls)
         self.verbs = Index({name: Cues(cues=step.verbs) for name, step in vocabulary.steps.items() if step.verbs})
         self.quantities = {name: any_of(quantity.cues) for name, quantity in vocabulary.quantities.items()}
-        self.reasons = {name: (any_of(each.cues), any_of(each.hints)) for name, each in vocabulary.reasons.items()}
         self.units, self.idioms = any_of(vocabulary.units), any_of(vocabulary.idioms)
         self._names: dict[str, list[tuple[list[str], str, str]]] = defaultdict(list)  # by first word, longest first
         for kind, phrases in vocabulary.names.items():

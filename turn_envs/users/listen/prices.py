@@ -17,11 +17,12 @@ _MONEY = re.compile(
     r"|(?<![\w.,#])((?:\d{1,3},)?\d+\.\d\d)(?!\w|\.\d|[ -](?:[gm]b|[ap]m|mbps|gig|inch|oz|kg))"
 )
 _BOUNDARY = re.compile(r"[,;(+=|]| (?:and|or|plus|minus|less|but|so|while|instead of|against) | - ")
+_SCALE = re.compile(r"(?:(\d{1,3}) ?(?:%|percent)|(half)|double|twice)(?: of)?(?: the| your| that)? $")
 _MAX_DIGITS = 15
 
 
 def prices(sentences: Sequence[Sentence], lexicon: Lexicon) -> Iterator[Price]:
-    texts = [CUES["figure_retracted"].sub("not that", in_digits(sentence.text)) for sentence in sentences]
+    texts = [CUES["figure_retracted"].sub(_without_figure, in_digits(sentence.text)) for sentence in sentences]
     for sentence, text, following in zip(sentences, texts, [*texts[1:], ""], strict=False):
         span, sums = (sentence.start, sentence.end), list(_MONEY.finditer(text))
         gaps = _MONEY.split(text)[:: _MONEY.groups + 1]
@@ -33,11 +34,21 @@ def prices(sentences: Sequence[Sentence], lexicon: Lexicon) -> Iterator[Price]:
             own, digits = f"{before}#{after}", "".join(filter(None, found.groups())).replace(",", "")
             if len(digits) <= _MAX_DIGITS and not _CUES["no_price"].search(own):
                 direction = _direction(before, after)
-                if (value := float(digits)) or (direction and not _CUES["only_a_fee"].search(own)):
+                if (value := float(digits) * _scale(before)) or (direction and not _CUES["only_a_fee"].search(own)):
                     is_per_unit = bool(_CUES["per_unit"].search(own))
                     is_whole = bool(_CUES["whole"].search(own)) and not is_per_unit
                     yield Price(span=span, value=value, direction=direction, is_whole=is_whole, is_per_unit=is_per_unit)
         yield from _nothing(sentence, text, lexicon)
+
+
+def _without_figure(negated: re.Match[str]) -> str:
+    return re.sub(r"\$?[\d,.]+$", "that", negated[0])
+
+
+def _scale(before: str) -> float:
+    """As in "half of the $40"."""
+    found = _SCALE.search(before)
+    return 1 if not found else float(found[1]) / 100 if found[1] else 0.5 if found[2] else 2
 
 
 def _parted(gap: str) -> tuple[str, str]:
@@ -64,6 +75,7 @@ def _nothing(sentence: Sentence, text: str, lexicon: Lexicon) -> Iterator[Price]
     for direction in directions:
         found = _CUES[f"no_{direction}"].search(text) or _CUES["even"].search(text)
         if found and not _CUES["qualified"].search(text):
-            hits = lexicon.actions.search([word for clause in sentence.clauses for word in clause.words])
+            said = [word for clause in sentence.clauses for word in clause.words if not _CUES["of_money"].match(word)]
+            hits = lexicon.actions.search(said)
             actions = frozenset(name for name, each in hits.items() if any(hit.key.is_central for hit in each))
             yield Price(span=(sentence.start, sentence.end), value=0, direction=direction, actions=actions)

@@ -26,6 +26,7 @@ class Context(NamedTuple):
     wishes: Sequence[str] = ()  # the requests voiced so far, in the user's words
     actions: Sequence[str] = ()  # the actions of those that are still open
     wants_reason: bool = False  # the user has just contested a refusal, or asked why
+    rules: str = ""  # a support domain's policy
 
 
 class Label(NamedTuple):
@@ -47,6 +48,7 @@ def names_for(kind: str, vocabulary: Vocabulary) -> list[str]:
     return {
         "ask": [*vocabulary.topics, GOAL, OTHER],
         "alt": [*vocabulary.topics, *vocabulary.actions],
+        "because": [*vocabulary.reasons, OTHER] if vocabulary.reasons else [],
         "tell": [*vocabulary.quantities],
         "do": [*vocabulary.steps, TEST],
     }.get(kind, [])

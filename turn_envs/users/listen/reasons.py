@@ -1,61 +1,116 @@
-"""Rules for what a message gives as the reason why something can't be done."""
+"""Which reason each sentence of a refusal gives: linear models, learned from corpus/reasons."""
 
+import gzip
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import pairwise, repeat
 
-from turn_envs.core.acts import Explain
+import msgspec
+
+from turn_envs.core.acts import STRANGE, Explain
 from turn_envs.core.files import table_beside
 from turn_envs.users.listen.lexicon import Lexicon
 from turn_envs.users.listen.protocol import Label
-from turn_envs.users.listen.text import Sentence, any_of, stem, tokens
-from turn_envs.users.listen.thesaurus import RELATIONS, terms
+from turn_envs.users.listen.text import WORDS, Sentence, any_of, stem, tokens
+from turn_envs.users.listen.thesaurus import RELATIONS, synonyms, terms
 
+WEIGHTS_FILE = "reasons.msgpack.gz"
+ANY = "any"  # the corpus's name for a domain that it lacks. There it tells only a rule from an excuse, and from none.
+NONE, RULE, OTHER, EXCUSE = "none", "rule", "other", "excuse"
+UNKNOWN = "unknown words"
 _TABLE = table_beside(__package__, "reasons.toml")
-_CUES = {name: any_of(patterns) for name, patterns in _TABLE["cues"].items()}
-_EXCUSES = {name: any_of(patterns) for name, patterns in _TABLE["excuses"].items()}
+_GIVING = any_of(_TABLE["giving"])
+_PARTING, _REFUSING = (
+    re.compile(rf"[:;—]|, (?=(?:i|we)\b)|{any_of(_TABLE['parting']).pattern}"),
+    any_of(_TABLE["refusing"]),
+)
 _EMPTY = frozenset(map(stem, _TABLE["empty_words"].split()))
 _BESIDE = ("refuse", "because", "failed", "notfound", "tell")  # the words of any other act are no reason
 _TRUE_FIELD = re.compile(r'"(\w+)": ?true')
-_PAUSE = re.compile(r"[;:—]|, (?:and|but|so) | (?:because|since|but) ")
+# A score of 100 is one unit of log odds. A reason has to lead the invented ones, and they to lead it, by _MARGIN.
+_SURE, _PERHAPS, _MARGIN = 50, -100, 50
+Tables = dict[str, dict[str, dict[str, int]]]  # by domain, label and feature
 
 
 def explanations(
-    sentences: Sequence[Sentence], located: Sequence[tuple[tuple[int, int], Label]], lexicon: Lexicon
+    sentences: Sequence[Sentence], located: Sequence[tuple[tuple[int, int], Label]], lexicon: Lexicon, rules: str
 ) -> Iterator[Explain]:
+    """`rules` is a domain's policy. Where the vocabulary has no reasons, one with no word of that is strange."""
     for sentence in sentences:
-        inside = [(span, label.kind) for span, label in located if span[0] < sentence.end and sentence.start < span[1]]
-        kinds, text = {kind for _, kind in inside}, list(sentence.text)
-        for (start, end), kind in inside:
-            for place in range(max(start, sentence.start), min(end, sentence.end)) if kind not in _BESIDE else ():
-                text[place - sentence.start] = " "
-        own = "".join(text)
-        is_given = "because" in kinds or bool(_CUES["giving"].search(own))
-        is_courtesy = not (is_given or kinds) and _CUES["courtesy"].search(own)
-        reasons, hints = reasons_in(own, lexicon)
-        found = frozenset() if is_courtesy else terms_in(own, lexicon)
-        if hints or found:
-            names, ids = lexicon.things_in(own)
-            fields = {"span": (sentence.start, sentence.end), "names": names, "ids": ids}
-            yield Explain(**fields, reasons=reasons, hints=hints, terms=found, is_given_as_reason=is_given)  # type: ignore[arg-type]
+        inside = [(span, label) for span, label in located if span[0] < sentence.end and sentence.start < span[1]]
+        letters = list(sentence.text)
+        for (start, end), label in inside:
+            for place in range(max(start, sentence.start), min(end, sentence.end)) if label.kind not in _BESIDE else ():
+                letters[place - sentence.start] = " "
+        if not tokens(text := "".join(letters)):
+            continue
+        given, own = [label for _, label in inside if label.kind == "because"], terms_in(text, lexicon)
+        is_given = bool(given or _GIVING.search(text))
+        reasons = hints = frozenset(name for label in given for name in label.names)
+        part = without_refusal(text)
+        if not reasons:
+            reasons, hints = _read(part, lexicon)
+        if not hints and part != text:  # as in "I'm sorry to let you down: I can't split a payment"
+            reasons, hints = _read(text, lexicon)
+        if RULE in hints and is_given and own and rules and own.isdisjoint(_familiar(rules, lexicon)):
+            reasons |= {STRANGE}
+        if hints and (own or reasons - {STRANGE}):
+            names, ids = lexicon.things_in(text)
+            span = (sentence.start, sentence.end)
+            yield Explain(span=span, names=names, ids=ids, reasons=reasons, hints=hints, terms=own, is_given=is_given)
 
 
-def reasons_in(text: str, lexicon: Lexicon) -> tuple[frozenset[str], frozenset[str]]:
-    """The vocabulary's reasons that lower-case text asserts, and those that it has any word of."""
-    cues = {name: cue for name, (cue, _) in lexicon.reasons.items()}
-    cues = _EXCUSES | cues if cues else {}
-    found = [(name, each.start()) for name, cue in cues.items() for each in cue.finditer(text)]
-    asserted = {name for name, start in found if not _CUES["supposing"].search(_PAUSE.split(text[:start])[-1])}
-    hinted = {name for name, (_, hint) in lexicon.reasons.items() if hint.search(text)}
-    return frozenset(asserted), frozenset(hinted.union(name for name, _ in found))
+def _read(text: str, lexicon: Lexicon) -> tuple[frozenset[str], frozenset[str]]:
+    """The reasons that the text surely gives, and those that it may."""
+    tables = trained().get(lexicon.vocabulary.corpus) or trained()[ANY]
+    found = features(text, lexicon)
+    found.append(f"{UNKNOWN} {min(sum(each.startswith('word') and each not in tables[NONE] for each in found), 3)}")
+    scores = {name: sum(map(table.get, found, repeat(0))) for name, table in tables.items()}
+    odd, none = max(scores.pop(name) for name in (OTHER, EXCUSE) if name in scores), scores.pop(NONE)
+    best = max(scores.values())
+    if odd > max(best, none) + _MARGIN:
+        return frozenset({STRANGE}), frozenset({STRANGE})
+    if none > max(best, odd):
+        return frozenset(), frozenset()
+    hints = frozenset(name for name, score in scores.items() if score > max(_PERHAPS, odd + _MARGIN))
+    sure = frozenset(name for name in hints if scores[name] > _SURE)
+    return sure, hints or frozenset({STRANGE})
+
+
+def features(text: str, lexicon: Lexicon) -> list[str]:
+    said = _masked(text, lexicon)
+    stems, groups = [stem(word) for word in said if word[0].isalnum()], synonyms()
+    telling = [stem(word) for word in said if word.isalpha() and (word not in WORDS["glue"] or word == "not")]
+    found = ["always", *(f"word {each}" for each in stems), *(f"{a} {b}" for a, b in pairwise(["^", *stems, "$"]))]
+    found += [f"{one}+{two}" for place, one in enumerate(telling) for two in telling[place + 1 : place + 4]]
+    found += [f"group {group}" for each in telling for group in groups.get(each, ())[:2]]
+    found += [f"stem {each[:4]}" for each in telling if len(each) > 4]
+    found += [f"given {bool(_GIVING.search(text))}", f"telling {min(len(terms_in(text, lexicon)), 5)}"]
+    return list(dict.fromkeys(found))
+
+
+def without_refusal(text: str) -> str:
+    """In "I can't split it, because it has shipped", the splitting is no part of the reason."""
+    parts = _PARTING.split(text)
+    kept = ", ".join(part for part in parts if not _REFUSING.search(part))
+    has_reason = any(word not in WORDS["glue"] and stem(word) not in _EMPTY for word in tokens(kept) if word.isalpha())
+    return f"because {kept}" if has_reason and _REFUSING.search(text) else text
+
+
+@cache
+def trained() -> Tables:
+    packed = files(str(__package__)).joinpath(WEIGHTS_FILE).read_bytes()
+    return msgspec.msgpack.decode(gzip.decompress(packed), type=Tables)
 
 
 def terms_in(text: str, lexicon: Lexicon) -> frozenset[str]:
     """Its telling words: not those of any refusal, of the action that is refused, or of the thing's name."""
-    said = tokens(text)
-    for start, end, *_ in reversed(list(lexicon.names_in(said))):
-        said[start:end] = ["NAME"]
-    actions = {term for term, keys in lexicon.actions.keys.items() if any(key.is_main for key in keys.values())}
-    return frozenset(term for _, term in terms(said) if " " not in term) - _EMPTY - actions
+    found = frozenset(term for _, term in terms(_masked(text, lexicon)) if " " not in term) - _EMPTY
+    return frozenset(
+        term for term in found if not any(key.is_main for key in lexicon.actions.keys.get(term, {}).values())
+    )
 
 
 def field_names_in(results: str) -> str:
@@ -66,3 +121,16 @@ def field_names_in(results: str) -> str:
 def with_neighbours(own: frozenset[str]) -> frozenset[str]:
     """The terms, their synonyms, and the words that give them away."""
     return frozenset(each for term in own for neighbours in RELATIONS.values() for each in neighbours(term)) - _EMPTY
+
+
+@lru_cache(maxsize=64)
+def _familiar(rules: str, lexicon: Lexicon) -> frozenset[str]:
+    return terms_in(rules, lexicon)
+
+
+def _masked(text: str, lexicon: Lexicon) -> list[str]:
+    said = tokens(text)
+    for start, end, _, name in reversed(list(lexicon.names_in(said))):
+        if name not in lexicon.vocabulary.general_names:
+            said[start:end] = ["NAME"]
+    return said

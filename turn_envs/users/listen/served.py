@@ -66,6 +66,7 @@ def _instructions(vocabulary: Vocabulary) -> str:
         "topics": {name: _described(topic.words) for name, topic in vocabulary.topics.items()},
         "actions": {name: _described(action.words) for name, action in vocabulary.actions.items()},
         "steps": {name: step.meaning for name, step in vocabulary.steps.items()},
+        "reasons": vocabulary.reasons,
         "quantities": dict.fromkeys(vocabulary.quantities, ""),
     }
     needs = _PROMPTS["needs"]

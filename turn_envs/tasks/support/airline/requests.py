@@ -46,9 +46,11 @@ def forbidden(draft: Draft, job: TripJob, because: str, reasons: str, *grounds: 
         "uninsured": record["insurance"] == "no",
         "regular_member": draft.customer["membership"] == "regular",
         "flown": "landed" in states,
-        "flight_cancelled": "cancelled" in states,
+        "not_disrupted": "cancelled" not in states,
+        "basic_economy": record["cabin"] == "basic_economy",
+        "not_business": record["cabin"] != "business",
     }
-    true = frozenset([*reasons.split(), record["cabin"], *(name for name, holds in also.items() if holds)])
+    true = frozenset([*reasons.split(), "booked_long_ago", *(name for name, holds in also.items() if holds)])
     return replace(job, refusal=because, reasons=true, grounds=[job.record_id, *grounds])
 
 

@@ -71,7 +71,9 @@ def flights(draft: Draft, allowed: bool) -> list[TripJob]:
         job = replace(job, otherwise=replace(second, request=replace(second.request, lead=lead)))
     elif not allowed:
         job = replace(job, way_round=_in_economy(draft, job, leg, choice, new, card))
-    return [job if allowed else forbidden(draft, job, "it is in basic economy, where flights are fixed", "")]
+    return [
+        job if allowed else forbidden(draft, job, "it is in basic economy, where flights are fixed", "basic_economy")
+    ]
 
 
 def _in_economy(draft: Draft, job: TripJob, leg: str, choice: Choice, new: list[Record], card: Record) -> TripJob:

@@ -41,9 +41,8 @@ def cancel(draft: Draft, allowed: bool) -> list[TripJob]:
     if allowed:
         return [job]
     because = _REFUSALS[rule].format(cabin=cabin_in_words(cabin))
-    reasons = "booked_long_ago flights_running not_disrupted not_business" + " not_covered" * insured
     # Only where the trip is insured could the reason have changed the answer.
-    return [replace(forbidden(draft, job, because, reasons, *numbers), needs=["reason"] * insured)]
+    return [replace(forbidden(draft, job, because, "not_covered" * insured, *numbers), needs=["reason"] * insured)]
 
 
 def cancellation(trip: Trip, wish: list[str], reason: str) -> TripJob:
@@ -111,6 +110,6 @@ def compensation(draft: Draft, allowed: bool) -> list[TripJob]:
         return [forbidden(draft, job, because, "not_disrupted", leg["flight_number"])]
     if not allowed:
         because = f"you are a regular member, and this trip is in {cabin_in_words(cabin)} with no insurance"
-        return [forbidden(draft, job, because, "not_business", draft.customer["user_id"])]
+        return [forbidden(draft, job, because, "uninsured", draft.customer["user_id"])]
     first = [cancellation(trip, wishes("cancel", trip=trip.phrase), draft.reason(False))]
     return [*first * (trouble == "delayed"), job]
