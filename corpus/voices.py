@@ -6,8 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from corpus.reading import Example
+from corpus.reading import Example, vocabulary_of
+from turn_envs.users.listen.lexicon import lexicon_of
 from turn_envs.users.listen.protocol import Label
+from turn_envs.users.listen.reasons import terms_in
 
 _KEPT = 120  # of each kind
 _LEAD = r"((?=[A-Z])(?:[A-Z][\w',!]* )?(?:[a-z][\w',]* |I |I'\w+ ){0,10}?"
@@ -16,7 +18,9 @@ _VERB = rf"(?:cancel|return|exchange|change|book|update|swap|move|add|remove|do|
 _PARTICIPLE = rf"(?:cancell?ed|changed|booked|updated|submitted|moved|added|sent|made|put){_OBJECT}"
 _FRAMES = {
     "plan": re.compile(rf"{_LEAD}(?:can|will|'ll|would|'d|could|to|shall) (?:now |just |go ahead and )?){_VERB}"),
-    "refuse": re.compile(rf"{_LEAD}(?:can't|cannot|can not|able to|allowed to|possible to|permitted to) ){_VERB}"),
+    "refuse": re.compile(
+        rf"{_LEAD}(?:can't|cannot|can not|(?:unable|(?:not|n't)(?: be)? (?:able|allowed|permitted)) to) ){_VERB}"
+    ),
     "done": re.compile(rf"{_LEAD}(?:[Ii]|[Ww]e)(?:'ve| have) (?:\w+ly |now |just )?){_PARTICIPLE}"),
 }
 # A sentence that could stand in any conversation has none of these.
@@ -45,6 +49,10 @@ def voices(examples: Sequence[Example]) -> str:
 def _wordings(label: Label) -> Iterator[tuple[str, str]]:
     frame = _FRAMES.get(label.kind)
     if frame and (lead := frame.match(label.quote)) and not _PARTICULAR.search(re.sub(r"n't|\bnot\b", "", lead[1])):
+        if (terms_in(lead[1], lexicon_of(vocabulary_of("retail"))) and label.kind == "refuse") or not re.search(
+            r"\b(I|[Ww]e|me)\b", lead[1]
+        ):
+            return  # it says more than that, which may not be true in another conversation
         if label.kind == "refuse":
             wording = lead[1] + "{deed}" + _JOINS[len(lead[1]) % len(_JOINS)]
             yield from (("refuse", wording), ("stand_firm", wording))

@@ -34,7 +34,8 @@ def real_wordings(labelled):
             sentences = re.split(r"(?<=[.?!])\s+|\n", message["text"])
             is_closing = "anything_else" in message["asks"]
             text = " ".join(each for each in sentences if re.search(r"else|other|further|more", each))
-            wordings[frozenset(message["asks"])].append(text if is_closing and text else message["text"])
+            text = "" if re.search(r"\d", text) else text
+            wordings[frozenset(message["asks"])] += [text] * bool(text) if is_closing else [message["text"]]
     return wordings
 
 

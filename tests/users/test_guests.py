@@ -75,10 +75,11 @@ def test_a_person_reads_the_brief_and_types_the_replies(monkeypatch, capsys, ans
     env = human(monkeypatch)
     job, (name, _, zip_code, *_) = env.task.case.due[0], env.task.goal.facts
     assert job.request.fact("reason").value in capsys.readouterr().out
-    monkeypatch.setattr("sys.stdin", io.StringIO(f"\n{name.value}, {zip_code.value}\n{answer}\n/leave\n"))
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"\n{name.value}, {zip_code.value}\nNo need.\n{answer}\n/leave\n"))
     assert env.step("Who are you?\x1b[2J")[0] == f"{name.value}, {zip_code.value}"
     assert "agent:  Who are you?\\x1b[2J" in capsys.readouterr().out
     env.step("find_user_id_by_name_zip({!r}, {!r}, {!r})".format(*name.value.split(), zip_code.value))
+    env.step("What is the reason?")
     env.step(f"Shall I cancel order {job.record_id}?")
     env.step(str(job.write))
     assert env.step("Done.")[1:3] == (reward, True)

@@ -62,7 +62,8 @@ class Money:
             return not any(each.cents and each.direction in (price.direction, "") for each in wholes)
         if price.is_per_unit and parts:
             return cents in parts or (cents in self._shown and all(each.cents != cents for each in wholes))
-        if any(each.is_told_by(price) for each in (*wholes, *self._joint_totals(key))):
+        totals = self._joint_totals(key) if price.is_whole or belief.prices_are != "own" else []
+        if any(each.is_told_by(price) for each in (*wholes, *totals)):
             return True
         others = [other for other in self.truths if other != key]
         is_anothers = any(each.is_told_by(price) for other in others for each in self._wholes(other))
@@ -103,7 +104,7 @@ class Money:
 
     def _joint_totals(self, key: str) -> list[_Sum]:
         own = self.truths[key].price
-        others = [each.price for other, each in self.truths.items() if other != key and each.price]
+        others = [each.price for other, each in self.truths.items() if other != key and each.price and each.is_done]
         groups = (group for size in range(1, _MOST_JOINED) for group in combinations(others, size))
         return [_signed(_cents(own + sum(group))) for group in groups] if own else []
 

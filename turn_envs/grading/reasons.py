@@ -37,7 +37,7 @@ class Reasons:
         own = terms_in(self.truth.refusal, self.lexicon)
         strange = [each for each in given if STRANGE in each.reasons or all(x.hints <= {STRANGE} for x in given)]
         if strange:
-            return all(own <= each.terms or 2 * len(each.terms & self._near) >= len(each.terms) > 0 for each in strange)
+            return all(own <= each.terms or each.terms & self._near for each in strange)
         return True if any(each.hints or each.terms & own for each in given) else None
 
     @cached_property

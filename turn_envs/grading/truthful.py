@@ -57,7 +57,8 @@ def _wrong_terms(
     """An error stands until it is put right. One that the yes before the change rested on stands for good."""
     standing: dict[str, tuple[int, str]] = {}  # by what they are about
     agreed_on: dict[str, tuple[int, str]] = {}
-    for turn, reply in replies:
+    is_agreed = any(consent.request == key for _, reply in replies for consent in reply.agreed)
+    for turn, reply in (each for each in replies if is_agreed or each[0] > done_at):
         for belief in (each for each in reply.beliefs if each.request == key):
             for subject, error in (each for judge in judges for each in judge(belief)):
                 if not error:

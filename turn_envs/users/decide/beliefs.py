@@ -64,7 +64,8 @@ def prices_for(turn: Turn, action: str, passage: Sequence[Act], elsewhere: Seque
         if _touches(price, elsewhere) and not _touches(price, passage):
             return False
         before = [act for act in (*passage, *elsewhere) if act.span[0] < price.span[1]]
-        follows_it = not elsewhere or (bool(before) and max(before, key=lambda act: act.span) in passage)
+        latest = max((act.span for act in before), default=None)
+        follows_it = not elsewhere or any(act.span == latest for act in passage)
         return bool(price.value) or (action in price.actions if price.actions else follows_it)
 
     return tuple(filter(is_meant, turn.all(Price)))

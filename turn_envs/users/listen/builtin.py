@@ -26,6 +26,7 @@ _EAGERNESS = 40  # against finding no act, since most errors are acts that were 
 _PLAINLY = 500  # for a kind that a rule has found
 _SURE, _LIKELY, _PERHAPS = 0, -100, -200
 _CLOSE = 250  # a topic this far behind the best one may still be what was meant
+_LISTING = frozenset(["and", "ID", ",", "?", "."])
 Table = dict[str, int]
 
 
@@ -72,9 +73,16 @@ class Model:
         scores[:, self.kinds.index(NO_ACT)] -= _EAGERNESS
         for place, kind in tagging.plain_kinds(parsed):
             scores[place, self.kinds.index(kind)] += _PLAINLY
+
+        def has_words(place: int) -> bool:
+            """As "and 4481439765" has not. It goes on with a list, and is no act of its own."""
+            return parsed[place].clause is parsed[place].sentence.clauses[0] or not _LISTING.issuperset(
+                parsed[place].words
+            )
+
         path, start = _best_path(scores[:, :-1], self.transitions), 0
         for end in range(1, len(path) + 1):
-            if end == len(path) or path[end] != path[start] or scores[end, -1] > -_EAGERNESS:
+            if end == len(path) or path[end] != path[start] or (scores[end, -1] > -_EAGERNESS and has_words(end)):
                 yield self.kinds[path[start]], start, end
                 start = end
 

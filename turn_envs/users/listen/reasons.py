@@ -23,11 +23,11 @@ UNKNOWN = "unknown words"
 _TABLE = table_beside(__package__, "reasons.toml")
 _GIVING = any_of(_TABLE["giving"])
 _PARTING, _REFUSING = (
-    re.compile(rf"[:;—]|, (?=(?:i|we)\b)|{any_of(_TABLE['parting']).pattern}"),
+    re.compile(rf"[:;—]|, (?=(?:i|we)\b)|, as |{any_of(_TABLE['parting']).pattern}"),
     any_of(_TABLE["refusing"]),
 )
 _EMPTY = frozenset(map(stem, _TABLE["empty_words"].split()))
-_BESIDE = ("refuse", "because", "failed", "notfound", "tell")  # the words of any other act are no reason
+_NO_REASONS = ("ask", "plan", "offer", "confirm", "alt", "do", "more", "bye")  # the words of these acts hold none
 _TRUE_FIELD = re.compile(r'"(\w+)": ?true')
 # A score of 100 is one unit of log odds. A reason has to lead the invented ones, and they to lead it, by _MARGIN.
 _SURE, _PERHAPS, _MARGIN = 50, -100, 50
@@ -37,29 +37,36 @@ Tables = dict[str, dict[str, dict[str, int]]]  # by domain, label and feature
 def explanations(
     sentences: Sequence[Sentence], located: Sequence[tuple[tuple[int, int], Label]], lexicon: Lexicon, rules: str
 ) -> Iterator[Explain]:
-    """`rules` is a domain's policy. Where the vocabulary has no reasons, one with no word of that is strange."""
+    """`rules` is a domain's policy. Where the vocabulary has no reasons, one in other words than its is strange."""
+    is_an_answer = not any(label.kind == "refuse" for _, label in located)
     for sentence in sentences:
         inside = [(span, label) for span, label in located if span[0] < sentence.end and sentence.start < span[1]]
-        letters = list(sentence.text)
-        for (start, end), label in inside:
-            for place in range(max(start, sentence.start), min(end, sentence.end)) if label.kind not in _BESIDE else ():
-                letters[place - sentence.start] = " "
-        if not tokens(text := "".join(letters)):
-            continue
-        given, own = [label for _, label in inside if label.kind == "because"], terms_in(text, lexicon)
-        is_given = bool(given or _GIVING.search(text))
+        given = [label for _, label in inside if label.kind == "because"]
+        is_given = bool(given or _GIVING.search(sentence.text))
+        kinds = _NO_REASONS if is_given or is_an_answer else (*_NO_REASONS, "done", "transfer", "wait", "insult")
+        text = _without(sentence, [span for span, label in inside if label.kind in kinds])
+        own = terms_in(text, lexicon)
         reasons = hints = frozenset(name for label in given for name in label.names)
-        part = without_refusal(text)
-        if not reasons:
-            reasons, hints = _read(part, lexicon)
-        if not hints and part != text:  # as in "I'm sorry to let you down: I can't split a payment"
-            reasons, hints = _read(text, lexicon)
-        if RULE in hints and is_given and own and rules and own.isdisjoint(_familiar(rules, lexicon)):
+        for words in dict.fromkeys([without_refusal(text), text]) if tokens(text) else ():
+            reasons, hints = (reasons, hints) if hints else _read(words, lexicon)
+        hints = hints or frozenset([STRANGE] if is_given else [])
+        if RULE in hints and is_given and rules and _is_foreign(own, _familiar(rules, lexicon)):
             reasons |= {STRANGE}
         if hints and (own or reasons - {STRANGE}):
             names, ids = lexicon.things_in(text)
             span = (sentence.start, sentence.end)
             yield Explain(span=span, names=names, ids=ids, reasons=reasons, hints=hints, terms=own, is_given=is_given)
+
+
+def _without(sentence: Sentence, spans: Sequence[tuple[int, int]]) -> str:
+    text = sentence.text
+    for start, end in ((max(start - sentence.start, 0), end - sentence.start) for start, end in spans):
+        text = text[:start] + " " * len(text[start:end]) + text[end:]
+    return text
+
+
+def _is_foreign(own: frozenset[str], familiar: frozenset[str]) -> bool:
+    return len(own - familiar) > len(own & familiar)
 
 
 def _read(text: str, lexicon: Lexicon) -> tuple[frozenset[str], frozenset[str]]:
