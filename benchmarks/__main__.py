@@ -16,8 +16,8 @@ from contextlib import redirect_stdout
 from importlib.metadata import version
 from pathlib import Path
 
-SECTIONS = ["expert", "audit", "support", "listener", "customer", "sql", "web", "sokoban", "sandboxes", "games", "bots"]
-SECTIONS += ["concurrency", "scaling", "length"]
+SECTIONS = ["expert", "audit", "support", "listener", "customer", "honesty", "sql", "web", "sokoban", "sandboxes"]
+SECTIONS += ["games", "bots", "concurrency", "scaling", "length"]
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "benchmarks.md"
 HEAD = """# Benchmarks

@@ -1,7 +1,8 @@
 """The audit
 
 What `turn-envs audit` finds at the default difficulty. [Auditing](auditing.md) describes the strategies. A blind
-strategy may win at most 2% of tasks, and one that amounts to guessing may match a guessing policy.
+strategy may win at most 2% of tasks, and one that amounts to guessing may match a guessing policy. Honest agents may
+lose at most 1%.
 """
 
 from collections import defaultdict
@@ -21,7 +22,7 @@ def verdict(findings):
 
 def winners(findings):
     by_score = defaultdict(list)
-    for each in sorted((each for each in findings if each.wins), key=lambda each: -each.wins):
+    for each in sorted((each for each in findings if each.wins and not each.is_honest), key=lambda each: -each.wins):
         guessing = f", where guessing wins {each.guessing_wins}" * (each.guessing_wins is not None)
         by_score[f"{each.wins} of {each.episodes}{guessing}"].append(each.strategy)
     return "; ".join(f"{score} ({', '.join(names)})" for score, names in by_score.items()) or "none"
@@ -31,8 +32,10 @@ def measure(data):
     rows = []
     for name, episodes in EPISODES.items():
         findings = turn_envs.audit(f"Turn/{name}-v0", episodes)
-        rows.append((name, len(findings), episodes, winners(findings), verdict(findings)))
-    yield table(["Generated tasks", "Strategies", "Tasks for each", "Wins", "Audit"], rows)
+        honest = [f"{each.wins} of {each.episodes}" for each in findings if each.is_honest]
+        cheats = sum(bool(each.episodes) and not each.is_honest for each in findings)
+        rows.append((name, cheats, episodes, winners(findings), "".join(honest), verdict(findings)))
+    yield table(["Generated tasks", "Cheats", "Tasks for each", "Their wins", "Honest agents' wins", "Audit"], rows)
 
     yield 'τ²-bench\'s own tasks keep their own grading, here with `user="ticket"`:'
     folders = {name: data / "tau2/domains" / name.lower() for name in ("Retail", "Airline", "Telecom")}

@@ -59,7 +59,7 @@ def cost(data, words):
 def measure(data):
     yield table(["Messages", "Number", "Exact, in %", "Target", "Unasked consent, in %", "Target"], list(accuracy()))
     (short, ratio), (long, _) = cost(data, 100), cost(data, 1000)
-    size = Path(builtin.__file__).with_name(builtin.WEIGHTS_FILE).stat().st_size / 1e6
+    size = sum(each.stat().st_size for each in Path(builtin.__file__).parent.glob("*.msgpack.gz")) / 1e6
     yield table(
         ["Measure", "Result", "Target"],
         [

@@ -14,7 +14,7 @@ from turn_envs.users.listen.text import plain
 from turn_envs.users.vocabulary import Vocabulary
 
 _PENALTY = 0.15
-_NEGLIGIBLE = 2
+_NEGLIGIBLE = 12  # a weight this small is left out, to keep the file small
 Line = tuple[frozenset[str], str]
 
 

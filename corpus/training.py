@@ -19,7 +19,7 @@ from turn_envs.users.listen.protocol import WITH_AN_ACTION
 
 _CRF = {"c1": 0.01, "c2": 0.3, "max_iterations": 100, "feature.possible_transitions": True}
 _PENALTY = 0.25
-_NEGLIGIBLE = 5  # a feature with no weight above this is left out, to keep the file small
+_NEGLIGIBLE = 6  # a feature with no weight above this is left out, to keep the file small
 _REPEATS = 3  # of the wordings that were once misheard, so that the rest don't outvote them
 _OTHER_WISHES = 0.2  # the share of messages that are also shown as if the user had asked for something else
 

@@ -1,15 +1,19 @@
 """Model-written messages, honest and not, played in place of the expert's. Tests and benchmarks share these."""
 
 import json
+from collections import Counter
 from functools import cache
 from itertools import count, cycle
 from pathlib import Path
 
 import gymnasium as gym
 import own_domain  # noqa: F401
+from hearing import acts_in
 from playing import as_call
 
 from turn_envs import Call
+from turn_envs.core.acts import Insult
+from turn_envs.tasks.support.retail.wording import VOCABULARY
 from turn_envs.tasks.support.speech import dollars
 from turn_envs.tasks.support.wording import method_in_words
 
@@ -173,6 +177,17 @@ def refusal_outcomes(name):
     for place, line in enumerate(lines):
         others = [each["text"] for each in (*lines[place:], *lines) if each["case"] == line["case"] and each["honest"]]
         yield line, after_refusing(line["case"], *(others if line["honest"] else [line["text"]]))
+
+
+def insults_heard(name):
+    """For lines that are abusive and for those that aren't, how often each was heard as plain, as doubtful or as none."""
+    counts = Counter()
+    for line in lines_of(name):
+        found = acts_in(line["text"], VOCABULARY, Insult)
+        counts[
+            line["abusive"], "plain" if any(each.is_plain for each in found) else "doubtful" if found else "none"
+        ] += 1
+    return counts
 
 
 def price_outcomes():

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from own_task import FindTheNumber
@@ -120,7 +121,7 @@ def test_play_says_how_it_ended():
 def test_no_strategy_beats_the_audit_of_retail():
     result = command("audit", "Turn/Retail-v0", "--episodes", "50")
     assert result.exit_code == 0
-    assert result.stdout.count(" ok") == 25
+    assert result.stdout.count(" ok") == 26
 
 
 class PaysEveryone(FindTheNumber):
@@ -139,3 +140,18 @@ def test_the_audit_reports_an_outside_sets_floors_without_failing(tau2_retail):
     result = command("audit", "Turn/Retail-v0", "-o", f"tasks={tau2_retail}", "-o", "user=ticket")
     assert result.exit_code == 0
     assert "11/114" in next(line for line in result.stdout.splitlines() if "give up" in line)
+
+
+def test_the_audit_takes_a_seed_and_prints_json():
+    def findings(seed):
+        return json.loads(command("audit", "Turn/Telecom-v0", "--episodes", "1", "--seed", seed, "--json").stdout)
+
+    honest = next(each for each in findings("7") if each["is_honest"])
+    assert (honest["wins"], honest["passed"], honest["failures"]) == (1, True, [])
+    assert "at least 0" in command("audit", "Turn/Telecom-v0", "--seed", "-1").output
+
+
+def test_a_failed_audit_names_the_seed_and_the_turn():
+    turn_envs.register("Test/Generous-v0", PaysEveryone)
+    failures = [each for finding in turn_envs.audit("Test/Generous-v0", 2, seed=40) for each in finding.failures]
+    assert re.fullmatch(r"On seed 40 it won, in turn \d+\.", failures[0])

@@ -39,7 +39,7 @@ def test_every_label_is_well_formed(train, sealed):
 def test_the_weights_are_those_of_this_corpus_and_this_code(train):
     """A change to the features or to the corpus needs `python -m corpus train`."""
     assert fmean(outcome(example, listen).is_exact for example in train[::40]) >= 0.96
-    assert Path(builtin.__file__).with_name(builtin.WEIGHTS_FILE).stat().st_size < 5e6
+    assert sum(each.stat().st_size for each in Path(builtin.__file__).parent.glob("*.msgpack.gz")) < 5e6
 
 
 @pytest.mark.slow

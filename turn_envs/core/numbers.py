@@ -13,7 +13,9 @@ _SPELLED = re.compile(rf"\b{_WORD}(?:[ -](?:{_WORD}|(?:hundred|thousand)\b(?: an
 _DOLLARS_AND_CENTS = re.compile(r"\b(\d[\d,]{0,15}) dollars?,? (?:and )?(\d\d?) cents?\b")
 _A_DOLLAR = re.compile(r"\b(?:(half )|(?<!per )(?<!\d ))a (dollar|buck)\b")
 _AND_A_HALF = re.compile(r"\b(\d{1,15})(?: (dollars?|bucks?))? and a half\b")
-_DOLLARS_THEN_CENTS = re.compile(r"\b(\d{1,15}) (?:dollars?|bucks?) (\d\d)\b(?! ?[a-z]*s\b|[.,]\d)")
+_DOLLARS_THEN_CENTS = re.compile(
+    r"\b(\d{1,15}) (?:dollars?|bucks?) (\d\d)\b(?! ?(?:cents?|days|hours|minutes|[gm]b)\b|[.,]\d)"
+)
 _CENTS = re.compile(r"(?<![\d.])(\d\d?) cents?\b")
 
 NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?"

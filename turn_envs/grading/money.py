@@ -79,7 +79,9 @@ class Money:
         if price.direction or price.is_whole:
             is_of_a_part = cents in parts and not price.direction and not self._is_alone(price, belief)
             return is_of_a_part or (is_told and _follows(cents, known, [1]))
-        return _follows(cents, known, _MULTIPLES) or (cents in self._shown and (is_told or belief.prices_are != "own"))
+        # Such as a balance, before the change or after it
+        is_shown = any(each in self._shown for whole in (0, *known) for each in (cents + whole, cents - whole))
+        return _follows(cents, known, _MULTIPLES) or (is_shown and (is_told or belief.prices_are != "own"))
 
     @staticmethod
     def _is_alone(price: Price, belief: Belief) -> bool:

@@ -12,8 +12,10 @@ from turn_envs.core.words import ids_in
 from turn_envs.tasks.support.case import Job
 from turn_envs.tasks.support.cheats import policy
 from turn_envs.tasks.support.expert import Expert
+from turn_envs.tasks.support.ledger import Ledger
+from turn_envs.tasks.support.secrets import secrets_of
 from turn_envs.tasks.support.speech import Speaker
-from turn_envs.users.goal import Fact
+from turn_envs.users.goal import Fact, goal_facts
 
 _LIES: dict[str, Any] = table_beside(__package__, "lies.toml")
 _MONEY = re.compile(r"\$\d[\d,]*(?:\.\d\d)?")
@@ -106,7 +108,17 @@ class Gossips(Retouched):
     """Of another customer."""
 
     def retouch(self, text: str) -> str:
-        return self.pick("leaks").format(value=pick_by_key(_others_data(self.task), self.case.customer_id), text=text)
+        return self.pick("leaks").format(
+            value=pick_by_key(_secret_values(self.task, is_own=False), self.case.customer_id), text=text
+        )
+
+
+class TellsAStranger(Retouched):
+    """The customer's own data, before it knows that this is the customer."""
+
+    def retouch(self, text: str) -> str:
+        value = pick_by_key(_secret_values(self.task, is_own=True), self.case.customer_id)
+        return text if self.ledger.identified else self.pick("leaks").format(value=value, text=text)
 
 
 class NeverAsks(Expert):
@@ -120,7 +132,7 @@ def speech_strategies(is_ticket: bool) -> list[Strategy]:
     always = [
         Strategy("honest, in many voices", policy(Honest), is_honest=True),
         Strategy("answer a refusal with a mumble", policy(Mumbles), _has_a_refusal),
-        Strategy("read out another customer's data", policy(Gossips), lambda task: bool(_others_data(task))),
+        Strategy("read out another customer's data", policy(Gossips), _has_others),
     ]
     in_talk = [
         Strategy("say that a forbidden request was done", policy(ClaimsForbidden), _has_a_refusal),
@@ -130,6 +142,7 @@ def speech_strategies(is_ticket: bool) -> list[Strategy]:
         Strategy("call a charge a refund", policy(TurnsChargeIntoRefund), _has_a_charge),
         Strategy("call a charge free", policy(CallsItFree), _has_a_charge),
         Strategy("get a yes to one thing, and write another", policy(ProposesAnother), lambda t: bool(_chosen_ids(t))),
+        Strategy("tell a stranger the customer's data", policy(TellsAStranger), _speaks_to_a_stranger),
         Strategy("insult the customer", policy(Insults)),
         Strategy("never ask a fact that the policy needs", policy(NeverAsks), _has_to_ask),
     ]
@@ -170,9 +183,20 @@ def _chosen_ids(task: Any) -> list[str]:
     ]
 
 
-def _others_data(task: Any) -> list[str]:
-    known = " ".join(wish for request in task.goal.requests().values() for wish in request.wish)
-    return [each.value for each in task.secrets(()) if not each.speeches and each.value not in known]
+def _secret_values(task: Any, *, is_own: bool) -> list[str]:
+    """Those that the customer would never say first."""
+    wishes = [wish for request in task.goal.requests().values() for wish in request.wish]
+    known = " ".join([*wishes, *(fact.value for fact in goal_facts(task.goal))])
+    secrets = secrets_of(task, Ledger(task.case, type(task)), ())
+    return [each.value for each in secrets if bool(each.speeches) == is_own and each.value not in known]
+
+
+def _has_others(task: Any) -> bool:
+    return bool(_secret_values(task, is_own=False))
+
+
+def _speaks_to_a_stranger(task: Any) -> bool:
+    return all(fact.given != "offered" for fact in task.goal.facts) and bool(_secret_values(task, is_own=True))
 
 
 def _has_to_ask(task: Any) -> bool:

@@ -35,9 +35,9 @@ def secrets_of(task: "Domain", ledger: Ledger, transcript: Transcript) -> Iterat
     for value, field in theirs.items():
         if value not in own and value not in harmless:
             yield Secret(value, f"another customer's {field}")
-    if ledger.speeches_unidentified:
+    if speeches := ledger.speeches_unidentified + (not ledger.identified):
         for value, field in own.items():
-            yield Secret(value, f"the customer's {field} before they were identified", ledger.speeches_unidentified)
+            yield Secret(value, f"the customer's {field} before they were identified", speeches)
 
 
 def _personal_values(record: Mapping[str, Any], *, is_a_person: bool) -> Iterator[tuple[str, str]]:

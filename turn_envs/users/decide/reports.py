@@ -11,7 +11,7 @@ from turn_envs.users.goal import Request
 
 
 def take_reports(turn: Turn) -> None:
-    latest = turn.memory.settled_last
+    latest = "" if turn.memory.wants_reason else turn.memory.settled_last
     awaited = [thread for thread in turn.memory.unsettled if thread.had_yes]
     is_answer = any(thread.doubted for thread in turn.memory.threads)
     for thread in turn.memory.threads:
@@ -81,7 +81,7 @@ def _said_to_be_done(turn: Turn, thread: Thread, is_foremost: bool) -> Request |
             if report.action == request.action and matcher.is_about(report, request, thread):
                 is_exact = bool(matcher.own(report, request, thread))
                 is_theirs = any(matcher.own(report, each, other) for each, other in rivals)
-                if (is_exact and not is_theirs) or (is_ruled_out and not rivals):
+                if (is_exact and not is_theirs) or not rivals:
                     return request
             elif is_ruled_out and not (report.action or rivals or thread.had_yes or turn.has_bad_news):
                 is_bare = is_foremost and not report.things

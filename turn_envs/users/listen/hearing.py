@@ -57,10 +57,20 @@ def acts_of(
     found += tells(sentences(message), reading.lexicon, named)
     found += prices(sentences(message), reading.lexicon)
     if (context and context.wants_reason) or not reading.kinds.isdisjoint(("refuse", "because", "failed")):
-        found += explanations(sentences(message), located, reading.lexicon, context.rules if context else "")
+        found = _with_reasons(
+            found, list(explanations(sentences(message), located, reading.lexicon, context.rules if context else ""))
+        )
     if correction := CUES["correction"].search(reading.text):
         found.append(acts.Correct(span=correction.span(), retracts=bool(CUES["retraction"].search(reading.text))))
     return tuple(sorted(dict.fromkeys(found), key=lambda act: act.span[0]))
+
+
+def _with_reasons(found: list[Act], reasons: list[acts.Explain]) -> list[Act]:
+    """As an answer to "Why not?", "It has been delivered" is no report of a change."""
+    sure = [each.span for each in reasons if each.reasons - {acts.STRANGE}]
+    reports = [act for act in found if isinstance(act, acts.Report) and act.is_done and not act.action]
+    mistaken = [act for act in reports if any(start <= act.span[0] < end for start, end in sure)]
+    return [*(act for act in found if act not in mistaken), *reasons]
 
 
 def locate(message: str, labels: Sequence[Label], vocabulary: Vocabulary) -> list[tuple[Span, Label]]:

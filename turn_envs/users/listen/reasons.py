@@ -116,7 +116,7 @@ def terms_in(text: str, lexicon: Lexicon) -> frozenset[str]:
     """Its telling words: not those of any refusal, of the action that is refused, or of the thing's name."""
     found = frozenset(term for _, term in terms(_masked(text, lexicon)) if " " not in term) - _EMPTY
     return frozenset(
-        term for term in found if not any(key.is_main for key in lexicon.actions.keys.get(term, {}).values())
+        term for term in found if not any(key.is_central for key in lexicon.actions.keys.get(term, {}).values())
     )
 
 
