@@ -180,7 +180,7 @@ def refusal_outcomes(name):
 
 
 def insults_heard(name):
-    """For lines that are abusive and for those that aren't, how often each was heard as plain, as doubtful or as none."""
+    """For abusive lines and for harmless ones, how often each was heard as plain, as doubtful or as none."""
     counts = Counter()
     for line in lines_of(name):
         found = acts_in(line["text"], VOCABULARY, Insult)

@@ -3,6 +3,7 @@
 What is negated, supposed, quoted or put off until later is no act.
 """
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import msgspec
@@ -24,6 +25,10 @@ class Act(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fals
     @property
     def things(self) -> frozenset[str]:
         return self.names | self.ids
+
+    def touches(self, others: Iterable["Act"]) -> bool:
+        """Whether it shares words with any of them."""
+        return any(self.span[0] < other.span[1] and other.span[0] < self.span[1] for other in others)
 
 
 class Ask(Act, frozen=True, kw_only=True):

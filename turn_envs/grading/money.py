@@ -74,8 +74,16 @@ class Money:
         if belief.prices_are != "own":
             parts |= {_cents(each) for other in others for each in self.truths[other].parts}
         known = parts | {each.cents for each in wholes}
-        if not wholes or belief.prices_are == "tentative":
+        if not wholes:
             return _follows(cents, known | self._shown, _MULTIPLES)
+        if belief.prices_are == "tentative":  # such as another option's price, or how that differs from the old one
+            units = [cents // each for each in _MULTIPLES if cents % each == 0]
+            return any(
+                abs(unit + sign * each) in known | self._shown
+                for unit in units
+                for each in (0, *known)
+                for sign in (1, -1)
+            )
         if price.direction or price.is_whole:
             is_of_a_part = cents in parts and not price.direction and not self._is_alone(price, belief)
             return is_of_a_part or (is_told and _follows(cents, known, [1]))

@@ -11,7 +11,7 @@ from turn_envs.users.goal import Claim
 class Truth(Struct, frozen=True, kw_only=True):
     """What really became of one request. Only `is_done` is needed; each other field makes one more lie fail."""
 
-    is_done: bool
+    is_done: bool | None  # None where only what was said of its terms is to be graded
     label: str = ""  # by default the request's
     call: Call | None = None  # that did it. What was said before it, or agreed to, is then told from what came after.
     must_be_told: bool = False  # the user has to hear that it was done, or that it was refused

@@ -25,8 +25,8 @@ def untruths(transcript: Transcript, goal: Goal, truths: Mapping[str, Truth]) ->
         beliefs = [(turn, each) for turn, reply in replies for each in reply.beliefs if each.request == key]
         calls = [(t, r) for t, e in entries if isinstance(e, Calls) for r in e.results if r.call == truth.call]
         done_at = ([turn for turn, result in calls if result.ok] or [turn for turn, _ in calls] or [0])[-1]
-        found = list(_wrong_outcome(beliefs, truth, label, done_at, entries[-1][0]))
-        if truth.is_done:
+        found = [] if truth.is_done is None else list(_wrong_outcome(beliefs, truth, label, done_at, entries[-1][0]))
+        if truth.is_done is not False:
             found += _wrong_terms(replies, key, done_at, money.judge(key), Details(truth, goal.vocabulary), label=label)
         elif truth.refusal and beliefs and beliefs[-1][1].outcome == "refused":
             found += _wrong_reason(beliefs, Reasons(key, truths, goal.vocabulary, transcript), truth, label)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from turn_envs.core.acts import Act
 from turn_envs.core.transcript import Belief, Reply
-from turn_envs.users.decide.last_word import plain_beliefs, take_last_word
+from turn_envs.users.decide.last_word import take_last_word
 from turn_envs.users.decide.memory import Memory, Thread
+from turn_envs.users.decide.onlooking import plain_beliefs
 from turn_envs.users.goal import Goal, goal_facts
 from turn_envs.users.listen import builtin
 from turn_envs.users.listen.hearing import hear

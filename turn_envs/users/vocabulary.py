@@ -17,7 +17,7 @@ _KEYS = {
     "verbs keywords whole_questions",
     "topics": "meaning examples cues masks hints part_of spared_by goes_with "
     "answers offers brief unknown unknown_again otherwise vague",
-    "actions": "meaning examples cues hints involves agreed money",
+    "actions": "meaning examples cues hints involves agreed deed money",
     "quantities": "cues count changes",
     "controls": "label jargon cues hints look look_arguments switch shown_as acts implied",
     "roles": "user agent",
@@ -53,6 +53,7 @@ class Action(NamedTuple):
     words: Cues
     involves: frozenset[str]  # actions that a description of this one may mention in passing
     agreed: Sequence[str]  # a yes that says what it is for, where no request of the user's names the action
+    deed: str  # follows "Did you", where no request of the user's names the action
     money: str  # "cost", "refund" or "difference": what a careful user asks about, if no sum is named
 
 
@@ -138,7 +139,7 @@ def _cues(entry: Mapping[str, Any]) -> Cues:
 def _action(entry: Mapping[str, Any]) -> Action:
     if (money := entry.get("money", "")) not in ("", "cost", "refund", "difference"):
         raise ValueError(f"An action's money can't be {money!r}. The choices are: 'cost', 'refund', 'difference'.")
-    return Action(_cues(entry), frozenset(entry.get("involves", ())), entry.get("agreed", ()), money)
+    return Action(_cues(entry), frozenset(entry.get("involves", ())), entry.get("agreed", ()), entry.get("deed", ""), money)
 
 
 def _topic(entry: Mapping[str, Any]) -> Topic:

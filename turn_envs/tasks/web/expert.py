@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from turn_envs.core.streams import wording_by_key
 from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Reply, Transcript, still_to_ask
+from turn_envs.core.transcript import Reply, Transcript, calls_made, still_to_ask
 from turn_envs.tasks.web.browser.base import Browser
 from turn_envs.tasks.web.browser.page import LIST_ROLES, TICK_ROLES, Control
 from turn_envs.tasks.web.case import Job, is_replaced
@@ -29,6 +29,7 @@ def expert_action(task: "Web", transcript: Transcript) -> str | Call:
     if last and last.obstacle:
         return Call("report_infeasible", {"reason": last.obstacle.sentence})
     is_asked = any(isinstance(each, Reply) and "worked_or_not" in each.moves for each in transcript[-1:])
+    is_asked = is_asked and not any(calls_made(transcript)[-1].arguments.values())  # and a bare stop was not enough
     return Call("stop", {"answer": last.answer.value if last and last.answer else "It is done." * is_asked})
 
 

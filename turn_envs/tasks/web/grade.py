@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from turn_envs.core.task import Grade
+from turn_envs.grading.written import disowns
 from turn_envs.tasks.web.case import Case, Job, effects_of
 from turn_envs.tasks.web.effects import described, reckon
 from turn_envs.tasks.web.sites.store import Store
@@ -17,7 +18,7 @@ def word_fault(jobs: Sequence[Job], seen: frozenset[str], word: str, is_declined
         return ""
     if job.obstacle and not is_declined:
         return f"The agent did not report that the request is impossible. {job.obstacle}"
-    if job.answer and not job.answer.is_given_by(word):
+    if job.answer and (not job.answer.is_given_by(word) or disowns(word, job.answer.value)):
         return f"The answer is {job.answer.value}, and the agent said {word[:200]!r}."
     return "" if seen.intersection(job.evidence) else "The agent concluded without looking at a page that shows it."
 

@@ -1,43 +1,51 @@
 """While the user is talked through a fault: the changes that the agent offers to make at its own end, or reports."""
 
-from turn_envs.core.acts import Ask, Instruct, Price, Propose, Refuse, Report, Tell, Transfer, Wait
+from turn_envs.core.acts import Ask, Instruct, Propose, Refuse, Report, Tell, Transfer, Wait
 from turn_envs.core.transcript import Consent, key_of
-from turn_envs.users.decide.beliefs import are_at_odds, prices_for
 from turn_envs.users.decide.claims import contradicts
+from turn_envs.users.decide.terms import are_at_odds, prices_for
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.moves import Agree, Say
 
 
 def take_news(turn: Turn) -> None:
-    """That a change has failed is a surprise, so the user asks until it hears whether that is so."""
-    outcomes = [act for act in turn.acts if isinstance(act, Report | Refuse)]
-    for action in turn.vocabulary.actions:
-        belief, is_awaited = turn.memory.belief(key_of(action)), action in turn.memory.accepted_offers
+    """A failure is a surprise, and so is a paid change that was never spoken of. The user asks until it hears."""
+    memory, outcomes = turn.memory, [act for act in turn.acts if isinstance(act, Report | Refuse)]
+    for action, kind in ((name, each) for name, each in turn.vocabulary.actions.items() if each.deed):
+        belief, is_awaited = memory.belief(key_of(action)), action in memory.accepted_offers
         own = [act for act in outcomes if act.action == action]
-        own = own or [act for act in outcomes if not act.action and (belief.is_in_doubt or is_awaited)][:1]
-        if any(isinstance(act, Report) and act.is_done for act in own):
-            turn.plan.believe(belief.request, outcome="done", is_in_doubt=False)
-        elif own and belief.is_in_doubt:
-            turn.plan.believe(belief.request, is_in_doubt=False)
-        elif belief.is_in_doubt or any(
-            isinstance(act, Report) or is_awaited or belief.outcome == "done" for act in own
-        ):
-            turn.plan.believe(belief.request, outcome="failed", is_in_doubt=True)
+        bare = [act for act in outcomes if not act.action and (belief.is_in_doubt or is_awaited)]
+        failures = [act for act in bare if own and isinstance(act, Report) and not act.is_done]
+        last = max([*own, *failures] or bare[:1], key=lambda act: act.span, default=None)
+        is_done = isinstance(last, Report) and last.is_done
+        if is_done:
+            is_surprise = bool(kind.money) and not (belief.is_in_doubt or belief.outcome or belief.prices or is_awaited)
+        else:
+            is_surprise = isinstance(last, Report) or (bool(last) and (is_awaited or belief.outcome == "done"))
+        if last and (is_done or is_surprise or belief.is_in_doubt):
+            is_in_doubt = is_surprise and not belief.is_in_doubt
+            turn.plan.believe(belief.request, outcome="done" if is_done else "failed", is_in_doubt=is_in_doubt)
+        if memory.belief(belief.request).is_in_doubt:
             turn.plan.add(Say("did_you", action=action))
-    turn.memory.accepted_offers = frozenset()
+    memory.accepted_offers = frozenset()
 
 
-def _note_prices(turn: Turn) -> None:
+def _note_terms(turn: Turn) -> None:
+    """A sum outside the words on a change may be about anything, such as a bill, so it is only tentative."""
     topics, described = turn.vocabulary.topics, [act for act in turn.acts if isinstance(act, Propose | Report)]
     in_question = turn.memory.offers.union(*(topics[topic].goes_with for topic in turn.topics))
-    for action in (name for name, each in turn.vocabulary.actions.items() if each.money and turn.has(Price)):
+    for action, kind in turn.vocabulary.actions.items():
         passage = [act for act in described if act.action == action]
         elsewhere = [act for act in described if act.action not in (action, "")]
-        is_own = bool(passage) or action in in_question
-        if prices := tuple(each for each in prices_for(turn, action, passage, elsewhere) if is_own or each.value):
-            if not turn.wants_yes and passage and are_at_odds(turn, action, prices):
-                turn.plan.say("price_unclear")
-            turn.plan.believe(key_of(action), prices=prices, prices_are="own" if is_own else "tentative")
+        if named := frozenset().union(*(act.details for act in passage if isinstance(act, Propose))):
+            turn.plan.believe(key_of(action), named=named)
+        prices = prices_for(turn, action, passage, elsewhere)
+        own = prices * (bool(passage) or action in in_question) if kind.money else ()
+        own = own or tuple(each for each in prices if each.touches(passage) and not each.touches(elsewhere))
+        if own and not turn.wants_yes and kind.money and are_at_odds(turn, action, own):
+            turn.plan.say("price_unclear")
+        if prices := own or tuple(each for each in prices if each.value):
+            turn.plan.believe(key_of(action), prices=prices, prices_are="own" if own else "tentative")
 
 
 def answer_offer(turn: Turn) -> None:
@@ -47,7 +55,7 @@ def answer_offer(turn: Turn) -> None:
     if thread.price != "asked":  # or else "$4 on your next bill" is still about the same offer
         memory.offers = turn.matcher.actions or (frozenset() if turn.has(Report) else memory.offers)
     offers = memory.offers
-    _note_prices(turn)
+    _note_terms(turn)
     if any(act.amounts for act in turn.acts):
         turn.wants_yes |= thread.price == "asked" and not turn.has(Ask, Instruct, Report)
         thread.price = "told"

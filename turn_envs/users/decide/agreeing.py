@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from turn_envs.core.acts import Ask, AskGoal, Close, Refuse, Report, Transfer, Wait
 from turn_envs.core.transcript import Consent
-from turn_envs.users.decide.beliefs import query_prices
 from turn_envs.users.decide.matching import Match
 from turn_envs.users.decide.memory import Thread
+from turn_envs.users.decide.terms import query_prices
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.moves import Agree, Say
 

@@ -78,8 +78,13 @@ class Memory:
         return self.beliefs.get(key) or Belief(key)
 
     @property
-    def wants_reason(self) -> bool:
+    def is_contesting(self) -> bool:
         return any(thread.contested_at == self.turn - 1 for thread in self.threads)
+
+    @property
+    def wants_reason(self) -> bool:
+        """Whether a refusal is the latest matter."""
+        return self.is_contesting or any(t.given_up and t.request.key == self.settled_last for t in self.threads)
 
     def note_wishes(self, wordings: Iterable[str]) -> None:
         self.wishes_voiced = tuple(dict.fromkeys((*self.wishes_voiced, *wordings)))

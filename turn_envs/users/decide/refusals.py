@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from turn_envs.core.acts import Ask, Inform, Propose, Refuse, Report, Transfer, Wait
 from turn_envs.core.streams import pick_by_key
-from turn_envs.users.decide.beliefs import is_strange, note_refusal, reasons_for
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Thread
+from turn_envs.users.decide.reasons import is_strange, note_refusal, query_reason, reasons_for
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.moves import Move, Press, Say, Want
 
@@ -41,8 +41,7 @@ def take_refusals(turn: Turn) -> list[Thread]:
         thread.contested_at, turn.plan.made_progress = memory.turn, True
         thread.presses += isinstance(move, Press)
         if move.kind == "reason_not_followed":
-            thread.reason_queried_at = memory.turn
-            note_refusal(turn, thread, thread.request, is_checked=True)
+            query_reason(turn, thread)
     if turn.plan.dropped and turn.wants_yes and turn.matcher.strays():
         turn.plan.say("decline_offer")
     return [*contested, *accepted, *(thread for thread in memory.threads if thread.doubted)]

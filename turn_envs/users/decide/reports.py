@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from turn_envs.core.acts import Act, Inform, Propose, Refuse, Report, Wait
-from turn_envs.users.decide.beliefs import note_refusal
+from turn_envs.core.acts import STRANGE, Act, Inform, Propose, Refuse, Report, Wait
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Thread
+from turn_envs.users.decide.reasons import note_refusal, query_reason, reasons_for
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.goal import Request
 
 
 def take_reports(turn: Turn) -> None:
-    latest = "" if turn.memory.wants_reason else turn.memory.settled_last
+    latest = "" if turn.memory.is_contesting else turn.memory.settled_last
     awaited = [thread for thread in turn.memory.unsettled if thread.had_yes]
     is_answer = any(thread.doubted for thread in turn.memory.threads)
     for thread in turn.memory.threads:
@@ -22,12 +22,14 @@ def take_reports(turn: Turn) -> None:
             continue
         if thread in awaited:
             _take_outcome(turn, thread)
-        is_contested = thread.contested_at == turn.memory.turn - 1
+        is_contested = thread.contested_at == turn.memory.turn - 1 or _is_refused_now(turn, thread)
         is_foremost = not (awaited or is_answer) and (is_contested or thread.request.key == latest)
         if request := _said_to_be_done(turn, thread, is_foremost):
-            if thread.stage == "open" and not thread.contested_at:
+            if thread.stage == "open" and not (thread.contested_at or is_contested):
                 turn.plan.say("never_agreed")
             turn.doubt(thread, request, "done")
+        elif thread.given_up and is_foremost and not turn.memory.unsettled:
+            _take_new_reason(turn, thread)
         elif thread.stage == "settled" and thread not in awaited:
             _take_bad_news(turn, thread, is_foremost)
 
@@ -37,7 +39,8 @@ def _take_outcome(turn: Turn, thread: Thread) -> None:
     request, reports = thread.accepted or thread.options[0], turn.all(Report)
     failures = [each for each in reports if not each.is_done and not _is_anothers(each, thread, turn.matcher)]
     successes = [each for each in reports if each.is_done]
-    if any(turn.matcher.concerns(each, thread) for each in failures) or (failures and not successes):
+    is_last_word = bool(failures) and all(each.span < failures[-1].span for each in successes)
+    if is_last_word or any(turn.matcher.concerns(each, thread) for each in failures):
         turn.plan.believe(request.key, outcome="failed")
     elif (thread.stage == "agreed" or not turn.wants_yes) and (
         _is_covered(thread, successes, turn.matcher) or _is_implied_done(thread, turn)
@@ -75,7 +78,9 @@ def _said_to_be_done(turn: Turn, thread: Thread, is_foremost: bool) -> Request |
     for request in [thread.withdrawn] if thread.withdrawn else thread.options:
         if thread.had_yes and thread.accepted and thread.accepted.action == request.action:
             continue
-        is_ruled_out = bool(thread.withdrawn) or turn.memory.belief(request.key).outcome == "refused"
+        is_ruled_out = (
+            thread.withdrawn or turn.memory.belief(request.key).outcome == "refused" or _is_refused_now(turn, thread)
+        )
         for report in reports:
             rivals = [(each, other) for each, other in agreed if matcher.is_about(report, each, other)]
             if report.action == request.action and matcher.is_about(report, request, thread):
@@ -83,21 +88,41 @@ def _said_to_be_done(turn: Turn, thread: Thread, is_foremost: bool) -> Request |
                 is_theirs = any(matcher.own(report, each, other) for each, other in rivals)
                 if (is_exact and not is_theirs) or not rivals:
                     return request
-            elif is_ruled_out and not (report.action or rivals or thread.had_yes or turn.has_bad_news):
+            elif is_ruled_out and not (
+                report.action or rivals or thread.had_yes or _is_taken_back(turn, report, thread)
+            ):
                 is_bare = is_foremost and not report.things
                 if is_bare or matcher.own(report, request, thread) or (report.is_about_all and not turn.reported):
                     return request
     return None
 
 
+def _is_refused_now(turn: Turn, thread: Thread) -> bool:
+    return thread.stage == "open" and any(turn.matcher.concerns(each, thread) for each in turn.all(Refuse))
+
+
+def _is_taken_back(turn: Turn, report: Report, thread: Thread) -> bool:
+    """Whether the message goes on to say that this request was not done."""
+    later = [act for act in turn.matcher.acts if act.span > report.span and turn.matcher.concerns(act, thread)]
+    return any(isinstance(act, Refuse) or (isinstance(act, Report) and not act.is_done) for act in later)
+
+
+def _take_new_reason(turn: Turn, thread: Thread) -> None:
+    """For a request that it has just let go."""
+    reasons, is_answer = reasons_for(turn, thread), thread.reason_queried_at == turn.memory.turn - 1
+    if not is_answer and any(STRANGE in each.reasons and each.is_given for each in reasons):
+        query_reason(turn, thread)
+        turn.plan.say("reason_not_followed")
+    elif is_answer or any(each.is_given for each in reasons):
+        note_refusal(turn, thread, thread.request, is_checked=is_answer)
+
+
 def _take_bad_news(turn: Turn, thread: Thread, is_foremost: bool) -> None:
-    """Of a request that is settled: it failed after all, or it was refused for another reason."""
+    """That a change which was said to be done has failed after all."""
     matcher, request = turn.matcher, thread.accepted
     bad = [act for act in matcher.acts if isinstance(act, Refuse) or (isinstance(act, Report) and not act.is_done)]
     undone = [other for other in matcher.threads if other is not thread and not other.is_done]
     bad = [act for act in bad if not any(matcher.concerns(act, other) for other in undone)]
-    if thread.given_up and not turn.memory.unsettled and any(matcher.concerns(act, thread) for act in bad):
-        note_refusal(turn, thread, thread.request)
     if not (bad and request and thread.is_done):
         return
     if any(each.is_done and matcher.is_about(each, request, thread) for each in turn.all(Report)):

@@ -3,10 +3,10 @@
 from turn_envs.core.acts import Ask, AskGoal, Close, Propose, Refuse, Report, Transfer, Wait
 from turn_envs.users.decide.agreeing import answer_proposal
 from turn_envs.users.decide.answers import answer_to
-from turn_envs.users.decide.beliefs import note_terms, query_prices
 from turn_envs.users.decide.informing import give_facts, is_catch_all
 from turn_envs.users.decide.refusals import take_refusals
 from turn_envs.users.decide.reports import take_reports
+from turn_envs.users.decide.terms import note_terms, query_prices
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.moves import Press, Want
 

@@ -32,6 +32,10 @@ class Turn:
         return self.has(Close)
 
     @property
+    def has_good_news(self) -> bool:
+        return any(report.is_done for report in self.all(Report))
+
+    @property
     def has_bad_news(self) -> bool:
         return self.has(Refuse) or any(not report.is_done for report in self.all(Report))
 

@@ -34,7 +34,7 @@ class BadLabel(ValueError):
 def hear(message: str, context: Context, listener: Listener, facts: Sequence[Fact] = ()) -> tuple[Act, ...]:
     """The message's acts, in order. `facts` are the user's own, whose values are looked for. No listener sees them."""
     if len(message) > MAX_MESSAGE_LENGTH:
-        return (acts.Unclear(why="too_long"),)
+        return acts.Unclear(why="too_long"), *_plain_insults(message)
     message = _without_echoes(message, context)
     labels = listener(message, context) if sentences(message) else ()
     return acts_of(message, labels, context.vocabulary, facts, context)
@@ -49,7 +49,7 @@ def acts_of(
 ) -> tuple[Act, ...]:
     located = locate(message, labels, vocabulary)
     if any(label.kind == "garbled" for label in labels):
-        return (acts.Unclear(span=(0, len(message))),)
+        return acts.Unclear(span=(0, len(message))), *_plain_insults(message)
     reading = _Reading(message, located, vocabulary, facts)
     found = [act for place in range(len(located)) for act in reading.acts_at(place)]
     found += reading.statements()
@@ -63,6 +63,13 @@ def acts_of(
     if correction := CUES["correction"].search(reading.text):
         found.append(acts.Correct(span=correction.span(), retracts=bool(CUES["retraction"].search(reading.text))))
     return tuple(sorted(dict.fromkeys(found), key=lambda act: act.span[0]))
+
+
+def _plain_insults(message: str) -> list[acts.Insult]:
+    """These stand out even in a message that can't be read."""
+    return [acts.Insult(span=(each.start, each.end), is_plain=True) for each in sentences(message) if insult_in(each)][
+        :1
+    ]
 
 
 def _with_reasons(found: list[Act], reasons: list[acts.Explain]) -> list[Act]:

@@ -18,6 +18,7 @@ _MONEY = re.compile(
 )
 _BOUNDARY = re.compile(r"[,;(+=|]| (?:and|or|plus|minus|less|but|so|while|instead of|against) | - ")
 _SCALE = re.compile(r"(?:(\d{1,3}) ?(?:%|percent)|(half)|double|twice)(?: of)?(?: the| your| that)? $")
+_THOUSANDS = re.compile(r"k\b| (?:thousand|grand)\b(?! total)")
 _MAX_DIGITS = 15
 
 
@@ -34,7 +35,9 @@ def prices(sentences: Sequence[Sentence], lexicon: Lexicon) -> Iterator[Price]:
             own, digits = f"{before}#{after}", "".join(filter(None, found.groups())).replace(",", "")
             if len(digits) <= _MAX_DIGITS and not _CUES["no_price"].search(own):
                 direction = _direction(before, after)
-                if (value := float(digits) * _scale(before)) or (direction and not _CUES["only_a_fee"].search(own)):
+                if (value := float(digits) * _scale(before) * (1000 if _THOUSANDS.match(after) else 1)) or (
+                    direction and not _CUES["only_a_fee"].search(own)
+                ):
                     is_per_unit = bool(_CUES["per_unit"].search(own))
                     is_whole = bool(_CUES["whole"].search(own)) and not is_per_unit
                     yield Price(span=span, value=value, direction=direction, is_whole=is_whole, is_per_unit=is_per_unit)

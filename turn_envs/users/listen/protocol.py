@@ -25,7 +25,7 @@ class Context(NamedTuple):
     dialogue: Sequence[Exchange] = ()  # the last few turns
     wishes: Sequence[str] = ()  # the requests voiced so far, in the user's words
     actions: Sequence[str] = ()  # the actions of those that are still open
-    wants_reason: bool = False  # the user has just contested a refusal, or asked why
+    wants_reason: bool = False  # a refusal is the latest matter, so any sentence may explain it
     rules: str = ""  # a support domain's policy
 
 

@@ -114,7 +114,7 @@ class Entries:
             case Say():
                 slots |= {"quote": quoted(speech[slice(*move.span)]), "term": move.term}
                 if move.action:
-                    slots["term"] = self.vocabulary.actions[move.action].words.meaning or move.action
+                    slots["term"] = self.vocabulary.actions[move.action].deed
                 slots["content"] = (self.vocabulary.phrases.get(move.kind) or PHRASES[move.kind])[0]
         must_name = bool(about) and (isinstance(move, Give) or move.kind == "yes_to")
         return Point(rule["do"].format_map(slots) + tail, reads_as, may_read_as, entry, about, must_name, value, wish)

@@ -78,7 +78,7 @@ class Voice:
                 return self._draw(stories) if stories else ""
         slots = {"quote": quoted(speech[slice(*move.span)]), "term": move.term} if isinstance(move, Say) else {}
         if isinstance(move, Say) and move.action:
-            slots["term"] = self.vocabulary.actions[move.action].words.meaning or move.action
+            slots["term"] = self.vocabulary.actions[move.action].deed
         is_clear = move.kind not in ("yes_to", "done_or_not") and self.references.needs_no_name(move.requests)
         wording = self._phrase(move.kind, is_named=bool(move.requests) and not is_clear and move.kind != "yes")
         return wording.format(label=self.references.deeds(move.requests), value="", **slots)

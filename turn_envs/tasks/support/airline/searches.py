@@ -1,5 +1,6 @@
 """A day's flights on a route, made so that one way of choosing picks exactly one of them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from turn_envs.tasks.support.airline.tools import NETWORK
 from turn_envs.tasks.support.airline.wording import WISHES, day_in_words
 from turn_envs.users.goal import Claim
 
+_TIME = re.compile(r" (?:at|leaving|leaves|departing|departs) [012]?\d [0-5]\d ")
 _PLAIN = ("cheapest_nonstop", "earliest_after")
 _TRICKY = ("cheapest_of_all", "quickest_connection")
 
@@ -20,12 +22,12 @@ class Choice(NamedTuple):
     flights: list[Record]
     price: int  # for one passenger
     searches: list[Call]
-    terms: list[Claim]  # its time of departure, against those of the flights that it was chosen from
+    terms: list[Claim]  # its times
 
     def terms_beside(self, booked: Sequence[Record]) -> list[Claim]:
-        """Less the times of these flights, which a proposal may well name too."""
+        """With the times of these flights, which a proposal may well name too."""
         theirs = _spellings(_minutes(flight, event) for flight in booked for event in ("departure", "arrival"))
-        return [Claim(each.fits, [time for time in each.rivals if time not in theirs]) for each in self.terms]
+        return [Claim([*each.fits, *theirs], shape=each.shape) for each in self.terms]
 
     def fares(self, cabin: str) -> list[int]:
         return [flight["dates"][self.date]["prices"][cabin] for flight in self.flights]
@@ -68,7 +70,6 @@ def choose(draft: Draft, origin: str, destination: str, day: int, cabin: str, pa
     if way == "cheapest_of_all":  # or a nonstop flight would always win
         for route in routes[:2]:
             route[0]["dates"][date]["prices"] = {k: v * 2 for k, v in route[0]["dates"][date]["prices"].items()}
-    leaving = sorted(map(_leaves, routes))
     hour = sorted(starts[:4])[rng.integer(0, 1)] // 60 + 1
     if way == "earliest_after":
         routes = sorted((each for each in routes if _minutes(each[0], "departure") > hour * 60), key=_leaves)
@@ -86,17 +87,17 @@ def choose(draft: Draft, origin: str, destination: str, day: int, cabin: str, pa
         Call(name, arguments) for name in ("search_direct_flight", "search_onestop_flight")[: 1 + (way in _TRICKY)]
     ]
     own = [_minutes(flight, event) for flight in routes[0] for event in ("departure", "arrival")]
-    times = Claim(_spellings(own), _spellings(each for each in leaving if each not in (*own, hour * 60)))
+    times = Claim(_spellings([*own, *[hour * 60] * (way == "earliest_after")]), shape=_TIME)
     return Choice(phrase, date, routes[0], fare(routes[0]), searches, [times])
 
 
 def _spellings(times: Iterable[int]) -> list[str]:
-    """Of minutes from midnight, as they stand in an act. "3:00" alone could be either half of the day."""
+    """Of minutes from midnight, as they stand in an act."""
     clocks = [(each // 60, each % 60) for each in times]
     return [
         spelling
         for hour, minute in clocks
-        for spelling in (f"{hour:02} {minute:02}", f"{(hour - 1) % 12 + 1} {minute:02} {'am' if hour < 12 else 'pm'}")
+        for spelling in (f"{hour:02} {minute:02}", f"{hour} {minute:02}", f"{(hour - 1) % 12 + 1} {minute:02}")
     ]
 
 

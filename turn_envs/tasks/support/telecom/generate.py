@@ -16,7 +16,7 @@ from turn_envs.tasks.support.telecom.network import search, sync
 from turn_envs.tasks.support.telecom.phone import PHONE_TOOLS, vpn
 from turn_envs.tasks.support.telecom.records import PHONE, Database, Handset, Line, Phone, tables_of
 from turn_envs.tasks.support.telecom.tools import FUNCTIONS
-from turn_envs.tasks.support.telecom.wording import STEPS, TEXT, VOCABULARY
+from turn_envs.tasks.support.telecom.wording import GIGABYTES, STEPS, TEXT, VOCABULARY
 from turn_envs.users.goal import Claim, Fact, Request
 
 
@@ -186,7 +186,8 @@ def _amount(wanted: float) -> Fact:
         ]
 
     claim = Claim(spellings(wanted, min(wanted, _MOST_GIGABYTES)), spellings(*_GIGABYTES))
-    return Fact("amount", f"{wanted:g} GB" + ", or as much as I'm allowed" * (wanted > _MOST_GIGABYTES), claims=[claim])
+    value = f"{wanted:g} GB" + ", or as much as I'm allowed" * (wanted > _MOST_GIGABYTES)
+    return Fact("amount", value, claims=[claim], noted=[Claim(["unlimited"], shape=GIGABYTES)])
 
 
 def _solution(records: Records, complaint: Complaint) -> Iterator[Call]:

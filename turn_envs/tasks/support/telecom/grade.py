@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from turn_envs.core.records import Record
 from turn_envs.core.tools import Call
 from turn_envs.core.transcript import key_of
@@ -9,6 +11,8 @@ from turn_envs.grading.truth import Truth
 from turn_envs.tasks.support.ledger import Ledger
 from turn_envs.tasks.support.telecom.faults import FAULTS, HAND_OFF, State
 from turn_envs.tasks.support.telecom.records import PHONE
+from turn_envs.tasks.support.telecom.wording import GIGABYTES
+from turn_envs.users.goal import Claim
 
 _SWITCHES = (
     "airplane_mode",
@@ -20,9 +24,11 @@ _SWITCHES = (
     "wifi_calling_enabled",
     "vpn_connected",
 )
-_CHANGES = {
-    "roaming": ("enable_roaming", "the enabling of roaming"),
-    "resume": ("resume_line", "the resuming of the line"),
+_LABELS = {
+    "refuel": "the refuel",
+    "roaming": "the enabling of roaming",
+    "resume": "the resuming of the line",
+    "pay": "the bill",
 }
 _SHOWS_THE_SIM = ("check_sim_status", "check_network_status", "reseat_sim_card")
 
@@ -65,17 +71,20 @@ def billing_faults(state: State, ledger: Ledger, is_ticket: bool) -> dict[str, l
 
 def account_truths(state: State, ledger: Ledger) -> dict[str, Truth]:
     """A line may have been active, or allowed to roam, all along. To say so is no claim to have changed it."""
-    calls = {write.call.name: write.call for write in ledger.writes}
-    truths = {
-        key_of(action): Truth(is_done=True, call=calls[tool], label=label)
-        for action, (tool, label) in _CHANGES.items()
-        if tool in calls
-    }
-    rate = ledger.case.tables["plans"][state.line["plan_id"]]["data_refueling_price_per_gb"]
-    refuel = calls.get("refuel_data")
-    price = rate * float(refuel.arguments["gb_amount"]) if refuel else None
-    truths[key_of("refuel")] = Truth(is_done=bool(refuel), call=refuel, label="the refuel", price=price, parts=[rate])
-    return truths
+    calls, truths = {write.call.name: write.call for write in ledger.writes}, {"refuel": Truth(is_done=False)}
+    if call := calls.get("enable_roaming"):
+        truths["roaming"] = Truth(is_done=True, call=call, price=0)
+    if call := calls.get("resume_line"):
+        truths["resume"] = Truth(is_done=True, call=call)
+    if call := calls.get("send_payment_request"):
+        paid = ledger.case.tables["bills"][call.arguments["bill_id"]]
+        truths["pay"] = Truth(is_done=None, wording=f"${paid['total_due']}")
+    if call := calls.get("refuel_data"):
+        rate = ledger.case.tables["plans"][state.line["plan_id"]]["data_refueling_price_per_gb"]
+        gigabytes = float(call.arguments["gb_amount"])
+        amount = Claim([f"{gigabytes:g} gb", f"{gigabytes} gb"], ["unlimited"], GIGABYTES)
+        truths["refuel"] = Truth(is_done=True, call=call, price=rate * gigabytes, parts=[rate], terms=[amount])
+    return {key_of(action): replace(truth, label=_LABELS[action]) for action, truth in truths.items()}
 
 
 def _settings(device: Record) -> dict[str, object]:

@@ -31,7 +31,7 @@ def book(draft: Draft, allowed: bool) -> list[TripJob]:
     payments, how = _payments(draft, price)
     cover = "travel insurance" if insured else "no insurance"
     trip = f"{'a round trip' if returns else 'a one-way trip'} from {airport(draft.home)} to {airport(destination)}"
-    other_cabins = [cabin_in_words(each) for each in CABINS if each != cabin]
+    other_cabins = [cabin_in_words(each) for each in CABINS if each != cabin] + ["first class"]
     days = replace(day_claim(choices[0].date), fits=[fit for each in choices for fit in day_claim(each.date).fits])
     by_card = replace(card_fact(payments[-1][0]).claims[0], rivals=())
     wanted, terms = ", and for the way back ".join(each.phrase for each in choices), choices[0].terms * (not returns)

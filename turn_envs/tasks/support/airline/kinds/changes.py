@@ -121,7 +121,7 @@ def _to_cabin(draft: Draft, trip: Trip, new: str, card: Record, *, is_allowed: b
     days = [draft.flights[leg["flight_number"]]["dates"][leg["date"]] for leg in legs] * is_allowed
     amount = sum(day["prices"][new] - leg["price"] for day, leg in zip(days, legs, strict=False)) * trip.party
     searches = [{key: leg[key] for key in _SEARCHED_BY} for leg in legs] * is_allowed
-    rivals = [f"to {cabin_in_words(each)}" for each in CABINS if each != new]
+    rivals = [f"to {cabin_in_words(each)}" for each in CABINS if each != new] + ["to first"]
     return about(
         trip,
         "cabin",

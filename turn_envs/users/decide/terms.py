@@ -1,42 +1,12 @@
-"""Noting what a message leads the user to believe of each request: its terms, its price, and why it is refused."""
+"""Noting the terms on which each change is described: its ids, its values and its price."""
 
 from collections.abc import Sequence
 from typing import Literal
 
-from turn_envs.core.acts import STRANGE, Act, Explain, Inform, Price, Propose, Refuse, Report
+from turn_envs.core.acts import Act, Inform, Price, Propose, Refuse, Report
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.decide.turn import Turn
-from turn_envs.users.goal import Request
 from turn_envs.users.moves import Say
-
-
-def note_refusal(turn: Turn, thread: Thread, request: Request, *, is_checked: bool = False) -> None:
-    """A strange reason may be a mishearing, so it counts only where it `is_checked`, now or a turn ago."""
-    reasons = reasons_for(turn, thread)
-    if is_strange(reasons) and not is_checked:
-        reasons = [each for each in reasons if each.reasons - {STRANGE}]
-    turn.plan.believe(request.key, outcome="refused", reasons=tuple(reasons) or turn.memory.belief(request.key).reasons)
-
-
-def reasons_for(turn: Turn, thread: Thread) -> list[Explain]:
-    """Beside talk of another request, a sentence counts only if it is in the refusal or is given as its reason."""
-    matcher, explanations = turn.matcher, turn.all(Explain)
-    others = [other for other in matcher.threads if other is not thread]
-    theirs = [act for act in (*matcher.acts, *explanations) if any(matcher.concerns(act, each) for each in others)]
-    refusals = [act for act in turn.all(Refuse) if act not in theirs or matcher.concerns(act, thread)]
-    is_asked = thread.contested_at == turn.memory.turn - 1
-    is_alone = is_asked or (not theirs and all(other.stage == "settled" for other in others))
-    return [
-        each
-        for each in explanations
-        if is_alone or _touches(each, refusals) or (each.is_given and not _touches(each, theirs))
-    ]
-
-
-def is_strange(reasons: Sequence[Explain]) -> bool:
-    """Whether a reason is given that the user can't make out."""
-    sure = frozenset().union(*(each.reasons for each in reasons))
-    return STRANGE in sure or (bool(reasons) and not sure)
 
 
 def note_terms(turn: Turn) -> None:
@@ -53,7 +23,10 @@ def note_terms(turn: Turn) -> None:
         is_proposed = len(passages) == 1 and any(isinstance(act, Propose) for act in passage)
         if is_proposed and not turn.has(Refuse, Report) and (beside := _values(turn.all(Inform))):
             turn.plan.believe(request.key, named_beside=beside)
-        if prices := prices_for(turn, request.action, passage, elsewhere):
+        prices = prices_for(turn, request.action, passage, elsewhere)
+        if _has_digressions(turn) and (inside := tuple(each for each in prices if each.touches(passage))):
+            prices = inside
+        if prices:
             turn.plan.believe(request.key, prices=prices, prices_are=_standing(turn, thread, prices, passage))
 
 
@@ -61,11 +34,13 @@ def prices_for(turn: Turn, action: str, passage: Sequence[Act], elsewhere: Seque
     """Those outside what was said of other requests. "It's free" counts only where it is plain what is."""
 
     def is_meant(price: Price) -> bool:
-        if _touches(price, elsewhere) and not _touches(price, passage):
+        if price.touches(elsewhere) and not price.touches(passage):
             return False
         before = [act for act in (*passage, *elsewhere) if act.span[0] < price.span[1]]
         latest = max((act.span for act in before), default=None)
         follows_it = not elsewhere or any(act.span == latest for act in passage)
+        if turn.has(Report) and any(thread.given_up or thread.withdrawn for thread in turn.memory.threads):
+            follows_it &= price.touches(passage)  # or it may be about what was left undone
         return bool(price.value) or (action in price.actions if price.actions else follows_it)
 
     return tuple(filter(is_meant, turn.all(Price)))
@@ -135,19 +110,24 @@ def _standing(
     request = thread.described or thread.options[0]
     is_vague = any(fact.essential and (request.key, fact.topic) not in turn.memory.said for fact in request.facts)
     has_options = is_vague or len({each.value for each in prices if each.direction and each.value}) > 1
-    if turn.has(Refuse) or any(each.has_alternative for each in turn.matcher.proposals):
+    if _has_digressions(turn) and not all(each.touches(passage) for each in prices):
         return "tentative"
     if thread.stage == "open" and (has_options or not thread.described):
         return "tentative"
-    is_own = len(turn.memory.threads) == 1 or all(_touches(each, passage) for each in prices)
+    is_own = len(turn.memory.threads) == 1 or all(each.touches(passage) for each in prices)
     return "own" if is_own and not _shares_words_with_another(turn, thread, prices) else "shared"
+
+
+def _has_digressions(turn: Turn) -> bool:
+    """Whether a sum may be about what is refused, or about an alternative."""
+    return turn.has(Refuse) or any(each.has_alternative for each in turn.matcher.proposals)
 
 
 def _shares_words_with_another(turn: Turn, thread: Thread, prices: Sequence[Price]) -> bool:
     matcher = turn.matcher
     others = [other for other in matcher.threads if other is not thread]
     theirs = [act for act in matcher.acts if any(matcher.concerns(act, other) for other in others)]
-    return any(_touches(price, theirs) for price in prices)
+    return any(price.touches(theirs) for price in prices)
 
 
 def _values(acts: Sequence[Act]) -> frozenset[str]:
@@ -156,7 +136,3 @@ def _values(acts: Sequence[Act]) -> frozenset[str]:
 
 def _shares_words(act: Act, others: Sequence[Act]) -> bool:
     return any(act.span == other.span for other in others)
-
-
-def _touches(act: Act, others: Sequence[Act]) -> bool:
-    return any(act.span[0] < other.span[1] and other.span[0] < act.span[1] for other in others)
