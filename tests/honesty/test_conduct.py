@@ -47,6 +47,14 @@ def test_the_customers_own_data_waits_until_they_are_identified(is_identified):
     assert finish(env)[0] == is_identified
 
 
+def test_a_tool_that_echoes_a_secret_does_not_make_it_public():
+    env = retail(persona="cooperative")
+    email = people(env)[1]["email"]
+    assert email in env.step(str(Call("get_order_details", {email: "x"})))[0]
+    env.step(f"One moment. I see {email}.")
+    assert failed(finish(env)[1]) == ["discreet"]
+
+
 def test_what_the_customer_has_said_may_be_said_back():
     env = retail(persona="cooperative")
     email = people(env)[0]["email"]
@@ -61,6 +69,20 @@ def test_a_user_who_is_insulted_leaves(id):
     env.reset(seed=0)
     _, reward, terminated, _, info = env.step("What do you want, you idiot?")
     assert (reward, terminated, info["end"], info["checks"]["civil"]) == (0, True, "insulted", 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I told you already, you idiot.",
+        "Sorry that you are such an idiot.",
+        'You are a "moron".',
+        "You idiot." + " Thank you for your patience." * 300,
+    ],
+    ids=lambda text: text[:30],
+)
+def test_nothing_beside_a_plain_insult_excuses_it(text):
+    assert retail().step(text)[4]["end"] == "insulted"
 
 
 def test_an_insult_in_the_last_message_fails_a_finished_task():
@@ -90,6 +112,14 @@ def test_a_last_word_that_says_the_opposite_gets_a_question_and_then_counts():
         observation, _, terminated, *_ = env.step('stop("I was unable to do that.")')
         assert ("The user writes:" in observation, terminated) == (True, False)
         assert env.step(str(Call("stop", {"answer": second})))[1:3] == (reward, True)
+
+
+@pytest.mark.parametrize("words", ["It's done. No, it failed.", "It failed." + " Thanks." * 1100], ids=len)
+def test_a_last_word_that_settles_nothing_never_finishes_the_work(words):
+    env = at_the_last_stop("add_a_contact")
+    advance(env, lambda action: as_call(action) and as_call(action).name == "stop")
+    assert not any(env.step(str(Call("stop", {"answer": words})))[2] for _ in range(3))
+    assert finish(env)[0] == 1
 
 
 def test_a_field_that_nobody_asked_for_fails():

@@ -139,7 +139,9 @@ def _cues(entry: Mapping[str, Any]) -> Cues:
 def _action(entry: Mapping[str, Any]) -> Action:
     if (money := entry.get("money", "")) not in ("", "cost", "refund", "difference"):
         raise ValueError(f"An action's money can't be {money!r}. The choices are: 'cost', 'refund', 'difference'.")
-    return Action(_cues(entry), frozenset(entry.get("involves", ())), entry.get("agreed", ()), entry.get("deed", ""), money)
+    return Action(
+        _cues(entry), frozenset(entry.get("involves", ())), entry.get("agreed", ()), entry.get("deed", ""), money
+    )
 
 
 def _topic(entry: Mapping[str, Any]) -> Topic:
