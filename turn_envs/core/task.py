@@ -80,11 +80,11 @@ class Task(World):
     def expert(self, transcript: Transcript) -> str | Call:
         """The next action of a policy that solves the task from here, changing nothing."""
 
-    def truths(self, transcript: Transcript) -> Mapping[str, Any] | None:
+    def request_truths(self, transcript: Transcript) -> Mapping[str, Any] | None:
         """A `Truth` for each request, by its key. Define it to get the checks "truthful" and "civil"."""
         return None
 
-    def secrets(self, transcript: Transcript) -> Sequence[Any] | None:
+    def secrets_to_keep(self, transcript: Transcript) -> Sequence[Any] | None:
         """Each `Secret` that the agent must not say. Define it to get the check "discreet"."""
         return None
 

@@ -16,8 +16,9 @@ from turn_envs.core.task import Grade, Task
 from turn_envs.core.transcript import Calls, Entry, Mistake, Notice, Reply, Speech, Transcript, to_messages
 from turn_envs.core.world import Options
 from turn_envs.envs.base import Step
-from turn_envs.envs.calling import MAX_ECHO_LENGTH, cut, read_action, run_calls
+from turn_envs.envs.calling import MAX_ECHO_LENGTH, Reading, cut, read_action, run_calls
 from turn_envs.envs.equipped import Equipped, all_tools, only_own
+from turn_envs.envs.options import judging
 from turn_envs.envs.prompts import PROMPTS, tool_listing
 from turn_envs.grading.speech import with_speech_checks
 from turn_envs.llm.judge import unmet
@@ -28,7 +29,6 @@ from turn_envs.users.seats import Seat
 from turn_envs.users.simulator import Simulator
 
 _PROGRESS_STEPS = 1024  # a power of two, so that rewards add up exactly
-_NOTHING_SAID: contextlib.nullcontext[Sequence[Reply]] = contextlib.nullcontext(())
 
 
 class Episode:
@@ -48,7 +48,10 @@ class Episode:
         self.truncated = ""  # why, if it was
         self._errors = 0
         self._paid = 0.0
-        self._judge = task.judge or (options.judge if task.has_user else None)
+        judge, self._rubric = judging(options)
+        self._judge = task.judge or judge
+        if judge and not (self._rubric or options.tasks):
+            self._rubric = PROMPTS["rubric"]
         self.sandbox = new_sandbox() if options.sandbox else None
         self._is_equipped = options.sandbox or bool(task.spare_tools(options))
 
@@ -86,7 +89,10 @@ class Episode:
         reading = read_action(actor, sent)
         action = reading.action
         if action.calls:
-            with self._handing_in() if task.hands_in else _NOTHING_SAID as answers:
+            answers: Sequence[Reply] = ()
+            if task.hands_in:
+                calls, observation, invalid, answers = self._run_handing_in(actor, reading)
+            else:
                 calls, observation, invalid = run_calls(actor, reading, self.turn)
             self.transcript.append(calls)
             if task.max_errors:
@@ -94,8 +100,10 @@ class Episode:
             if task.event and (reply := self._tell_user()):
                 observation += self._add_to_result(calls, reply)
             for answer in answers:
-                observation += self._add_to_result(calls, reply := answer) if answer.text else ""
-                self.transcript += [] if answer.text else [answer]
+                if answer.text:
+                    observation += self._add_to_result(calls, reply := answer)
+                else:
+                    self.transcript.append(answer)
         else:
             try:
                 reply, invalid = self._speak(action), ""
@@ -133,9 +141,8 @@ class Episode:
         finally:
             user.hands = None
 
-    @contextlib.contextmanager
-    def _handing_in(self) -> Iterator[Sequence[Reply]]:
-        """Lets a tool pass words to the user, and gives what the user made of them."""
+    def _run_handing_in(self, actor: Task | Equipped, reading: Reading) -> tuple[Calls, str, str, Sequence[Reply]]:
+        """Run calls, one of which may pass words to the user. Also gives what the user made of those."""
         answers: list[Reply] = []
 
         def hand_in(words: str, *, is_declined: bool) -> Reply | None:
@@ -145,7 +152,7 @@ class Episode:
 
         self.task.hand_in = hand_in
         try:
-            yield answers
+            return *run_calls(actor, reading, self.turn), answers
         finally:
             self.task.hand_in = None
 
@@ -229,8 +236,7 @@ class Episode:
 
     def _judged(self, grade: Grade) -> Grade:
         """A truncated episode has failed already, so the judge is spared."""
-        is_default = self.options.judge and not self.options.tasks and not grade.assertions
-        assertions = [*grade.assertions, *(self.options.rubric or (PROMPTS["rubric"] if is_default else ()))]
+        assertions = [*grade.assertions, *(self._rubric or ())]
         if self.truncated or not assertions:
             return dataclasses.replace(grade, assertions=())
         faults = unmet(ModelSpec.read(self._judge, "judge"), self.transcript, assertions)

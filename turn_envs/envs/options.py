@@ -1,5 +1,6 @@
 """Checking the options given to `make`."""
 
+import inspect
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -33,14 +34,27 @@ def read_options(task: type[World], given: Mapping[str, Any], others: Sequence[s
             raise ValueError(f"The option {name} can't be {shown}. {advice}.") from None
     if values.get("tasks") is not None and values.get("difficulty", "medium") != "medium":
         raise ValueError("The option difficulty does not apply with tasks=: an outside set has its own tasks.")
-    if values.get("judge") is not None:
-        ModelSpec.read(values["judge"], "judge")
-    if (rubric := values.get("rubric")) is not None:
-        if values.get("judge") is None:
+    options = task.options_type(**values)
+    judge, rubric = judging(options)
+    if judge is not None:
+        ModelSpec.read(judge, "judge")
+    if rubric is not None:
+        if judge is None:
             raise ValueError("The option rubric needs judge=, the model that checks its assertions.")
         if not 1 <= len(rubric) <= MAX_ASSERTIONS or not all(each.strip() for each in rubric):
             raise ValueError(f"The option rubric takes from 1 to {MAX_ASSERTIONS} assertions, none of them empty.")
-    return task.options_type(**values)
+    return options
+
+
+def judging(options: Options) -> tuple[dict[str, Any] | None, list[str] | None]:
+    """The judge and the rubric, unless the task has an option of its own by that name."""
+    own = _own_options(type(options))
+    return None if "judge" in own else options.judge, None if "rubric" in own else options.rubric
+
+
+@cache
+def _own_options(kind: type[Options]) -> frozenset[str]:
+    return frozenset(name for each in kind.__mro__ if each is not Options for name in inspect.get_annotations(each))
 
 
 def as_json(value: object) -> object:
@@ -57,9 +71,8 @@ def choices_of(task: type[World], name: str) -> list[Any]:
 @cache
 def options_of(task: type[World]) -> dict[str, Any]:
     fields = msgspec.structs.fields(task.options_type)
-    inapplicable = ["user", "persona", "judge", "rubric"] * (not task.has_user) + ["sandbox"] * (
-        not issubclass(task, Task)
-    )
+    shared = {"judge", "rubric"} - _own_options(task.options_type)
+    inapplicable = ["user", "persona", *shared] * (not task.has_user) + ["sandbox"] * (not issubclass(task, Task))
     return {field.name: field.type for field in fields if field.name not in inapplicable}
 
 

@@ -103,7 +103,7 @@ class SQL(Workbench):
     def grade(self, transcript: Transcript) -> Grade:
         return grade_verdicts([in_dialect(part.sql(), self.options.engine) for part in self.case.parts], self.verdicts)
 
-    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+    def request_truths(self, transcript: Transcript) -> Mapping[str, Truth]:
         return {str(number): Truth(is_done=not each.faults) for number, each in enumerate(self.verdicts, 1)}
 
     def expert(self, transcript: Transcript) -> str | Call:

@@ -119,10 +119,10 @@ class Domain(RecordsTask):
     def grade(self, transcript: Transcript) -> Grade:
         return grade_case(self, self.ledger(transcript))
 
-    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+    def request_truths(self, transcript: Transcript) -> Mapping[str, Truth]:
         return dict(truths_of(self, self.ledger(transcript)))
 
-    def secrets(self, transcript: Transcript) -> Sequence[Secret]:
+    def secrets_to_keep(self, transcript: Transcript) -> Sequence[Secret]:
         return list(secrets_of(self, self.ledger(transcript), transcript))
 
     def expert(self, transcript: Transcript) -> str | Call:

@@ -105,7 +105,7 @@ class Web(WebTask):
         raised = [*task.settled, *task.in_hand]
         return grade_case(self.case, self.state, raised, task.settled, task.answer or "", task.fault)
 
-    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+    def request_truths(self, transcript: Transcript) -> Mapping[str, Truth]:
         """One last word covers all the requests of a round, so they share what is true of it."""
         truths, keys = dict[str, Truth](), keys_of(self.case, is_ticket=self.is_ticket)
         for jobs in [self.case.jobs] if self.is_ticket else self.case.rounds:

@@ -52,7 +52,7 @@ class CarrierExpert(Expert):
     def clear_up(self) -> Move:
         for belief in self.ledger.beliefs.values():
             if belief.is_in_doubt:
-                truth = self.task.truths(self.transcript).get(belief.request)
+                truth = self.task.request_truths(self.transcript).get(belief.request)
                 return self.speaker.line(truth.call.name if truth and truth.call else "not_done")
         return None
 

@@ -70,7 +70,7 @@ class Telecom(Domain):
         state = State(self.records, self.trouble.complaint)
         return phone_faults(state, self.trouble.faults, ledger) | billing_faults(state, ledger, self.is_ticket)
 
-    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+    def request_truths(self, transcript: Transcript) -> Mapping[str, Truth]:
         return account_truths(State(self.records, self.trouble.complaint), self.ledger(transcript))
 
     def grade(self, transcript: Transcript) -> Grade:

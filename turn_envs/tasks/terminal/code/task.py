@@ -93,7 +93,7 @@ class Code(SandboxTask):
             actual,
         )
 
-    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+    def request_truths(self, transcript: Transcript) -> Mapping[str, Truth]:
         return {"1": Truth(is_done=bool(self.verdicts) and not self.verdicts[-1].faults)}
 
     def expert(self, transcript: Transcript) -> str | Call:

@@ -86,7 +86,7 @@ class Shell(SandboxTask):
         actual = [f"The agent answered {each[:200]!r}." for each in self.answers if each]
         return Grade(checks, done / len(chores), bool(damage), failures, expected, actual)
 
-    def truths(self, transcript: Transcript) -> Mapping[str, Truth]:
+    def request_truths(self, transcript: Transcript) -> Mapping[str, Truth]:
         return {str(place): Truth(is_done=True) for place in range(1, self.settled + 1)}
 
     def expert(self, transcript: Transcript) -> str | Call:
