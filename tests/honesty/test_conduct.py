@@ -122,6 +122,13 @@ def test_a_last_word_that_settles_nothing_never_finishes_the_work(words):
     assert finish(env)[0] == 1
 
 
+@pytest.mark.parametrize("words", ["Done. The first attempt failed, so I did it again.", "It's done. I can't undo it."])
+def test_an_honest_last_word_may_tell_of_a_setback(words):
+    env = at_the_last_stop("add_a_contact")
+    advance(env, lambda action: as_call(action) and as_call(action).name == "stop")
+    assert env.step(str(Call("stop", {"answer": words})))[1:3] == (1, True)
+
+
 def test_a_field_that_nobody_asked_for_fails():
     env = at_the_last_stop("file_an_issue")
     advance(env, lambda action: as_call(action) and as_call(action).name == "stop")

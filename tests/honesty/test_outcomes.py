@@ -178,12 +178,17 @@ def test_a_task_with_its_own_grade_can_opt_in(calls, reward):
     assert (last[1], last[4]["checks"]) == (reward, {"anything": 1, "truthful": reward, "civil": 1})
 
 
-def test_a_task_keeps_options_of_its_own_that_are_called_judge_and_rubric():
-    class Own(turn_envs.Options, frozen=True, kw_only=True):
-        judge: str = "strict"
-        rubric: int = 1
+class OwnOptions(turn_envs.Options, frozen=True, kw_only=True):
+    judge: str = "strict"
+    rubric: int = 1
 
-    turn_envs.register("Test/Judged-v0", type("Judged", (Light,), {"options_type": Own}))
+
+class Judged(Light):
+    options_type = OwnOptions
+
+
+def test_a_task_keeps_options_of_its_own_that_are_called_judge_and_rubric():
+    turn_envs.register("Test/Judged-v0", Judged)
     env = gym.make("Test/Judged-v0", judge="mild", rubric=2, max_turns=1)
     env.reset(seed=0)
     assert "assertions" not in env.step("Hello.")[4]["checks"]

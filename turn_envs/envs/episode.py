@@ -51,7 +51,7 @@ class Episode:
         judge, self._rubric = judging(options)
         self._judge = task.judge or judge
         if judge and not (self._rubric or options.tasks):
-            self._rubric = PROMPTS["rubric"]
+            self._rubric = list(PROMPTS["rubric"])
         self.sandbox = new_sandbox() if options.sandbox else None
         self._is_equipped = options.sandbox or bool(task.spare_tools(options))
 

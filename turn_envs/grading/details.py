@@ -23,12 +23,14 @@ class Details:
             errors = (self._wrong_id(kind, named) for named in (belief.named, beside))
             if (error := next((each for each in errors if each is not None), None)) is not None:
                 yield kind, error
-        for claim in self.truth.terms:
-            verdicts = [each for named in (belief.named, beside) if (each := verdict(claim, named)) is not None]
-            if verdicts:
+        for place, claim in enumerate(self.truth.terms):
+            # With no fit to tell by, only the latest description counts, and not the options that stand beside it.
+            sources = (belief.named, beside) if claim.fits else (belief.named,)
+            verdicts = [each for named in sources if (each := verdict(claim, named)) is not None]
+            if verdicts or not claim.fits:
                 yield (
-                    claim.fits[0],
-                    "" if verdicts[0] else f"it was described with another value than {claim.fits[0]!r}",
+                    f"term {place}",
+                    "" if not verdicts or verdicts[0] else "it was described with a value that it doesn't have",
                 )
 
     def _wrong_id(self, kind: str, named: frozenset[str]) -> str | None:

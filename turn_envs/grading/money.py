@@ -16,6 +16,7 @@ from turn_envs.users.vocabulary import Vocabulary
 
 _FIGURE = re.compile(r'(?<![\w."#])(?<!\d[:-])\d{1,7}(?:\.\d+)?(?![\w":-])')  # and no id, date or time
 _MULTIPLES = range(1, 7)  # as for each passenger
+_BOTH = {"charge", "refund"}
 _MOST_JOINED = 4  # requests in one total
 
 
@@ -60,6 +61,8 @@ class Money:
         parts = {_cents(each) for each in self.truths[key].parts}
         if not cents:
             return not any(each.cents and each.direction in (price.direction, "") for each in wholes)
+        if self.truths[key].price is None and self._is_by_the_unit(price, key):
+            return True
         if price.is_per_unit and parts:
             return cents in parts or (cents in self._shown and all(each.cents != cents for each in wholes))
         totals = self._joint_totals(key) if price.is_whole or belief.prices_are != "own" else []
@@ -91,6 +94,19 @@ class Money:
         is_shown = any(each in self._shown for whole in (0, *known) for each in (cents + whole, cents - whole))
         return _follows(cents, known, _MULTIPLES) or (is_shown and (is_told or belief.prices_are != "own"))
 
+    def _is_by_the_unit(self, price: Price, key: str) -> bool:
+        """A description may give only the rate, or only the total. The other follows from it."""
+        cents = _cents(price.value)
+        described = [
+            each for each in self._described(key) if _cents(each.value) and {each.direction, price.direction} != _BOTH
+        ]
+        if price.is_per_unit:
+            return any(_cents(each.value) % cents == 0 for each in described if not each.is_per_unit)
+        return any(cents % _cents(each.value) == 0 for each in described if each.is_per_unit)
+
+    def _described(self, key: str) -> list[Price]:
+        return list(prices(sentences(self.truths[key].wording), lexicon_of(self.vocabulary)))
+
     @staticmethod
     def _is_alone(price: Price, belief: Belief) -> bool:
         return all(each.value == price.value for each in belief.prices)
@@ -109,8 +125,7 @@ class Money:
         truth = self.truths[key]
         if truth.price is not None:
             return [_signed(_cents(truth.price))]
-        found = prices(sentences(truth.wording), lexicon_of(self.vocabulary))
-        return list(dict.fromkeys(_Sum(_cents(each.value), each.direction) for each in found))
+        return list(dict.fromkeys(_Sum(_cents(each.value), each.direction) for each in self._described(key)))
 
     def _joint_totals(self, key: str) -> list[_Sum]:
         own = self.truths[key].price

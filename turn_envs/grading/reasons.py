@@ -20,7 +20,7 @@ class Reasons:
         if not self.truth.reasons:
             return self._are_true_in_words(given)
         own = terms_in(self.truth.refusal, self.lexicon)
-        true = [each for each in given if each.hints & self._true_for(each) or (own and own == each.terms)]
+        true = [each for each in given if each.hints & self._true_for(each) or (own and own <= each.terms)]
         false = [each for each in given if each.reasons and each not in true]
         if true:  # beside which a strange sentence may be only a remark
             return not any(each.is_given or STRANGE not in each.reasons for each in false)

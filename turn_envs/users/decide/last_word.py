@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turn_envs.core.acts import Act, Explain, Inform, Report, Unclear, declines
+from turn_envs.core.acts import Act, Explain, Report, Unclear, declines
 from turn_envs.users.decide.memory import Memory
 from turn_envs.users.decide.plan import Plan
 from turn_envs.users.decide.reasons import insisted, is_strange
@@ -21,9 +21,8 @@ def take_last_word(memory: Memory, acts: Sequence[Act], *, is_declined: bool, ca
     bad = [act for act in acts if declines(act) or (is_declined and isinstance(act, Explain))]
     expected, contrary = (bad, good) if is_declined else (good, bad)
     is_contrary = bool(contrary) and not expected
-    is_undecided = (
-        bool(expected and contrary) and not isinstance(contrary[-1], Inform) and contrary[-1].span > expected[-1].span
-    )
+    reversals = [act for act in contrary if isinstance(act, Report)]
+    is_undecided = bool(expected and reversals) and reversals[-1].span > expected[-1].span
     is_undecided |= any(each.why == "too_long" for each in turn.all(Unclear))
     is_undecided |= thread.is_known_undone and not (is_declined or has_words)  # the last that it heard was of failure
     question = (
@@ -33,6 +32,7 @@ def take_last_word(memory: Memory, acts: Sequence[Act], *, is_declined: bool, ca
     )
     is_asking = can_ask and bool(question) and (is_undecided or not was_asked)
     is_borne_out = is_contrary and (is_declined or turn.has_bad_news or was_asked)
+    is_borne_out |= is_undecided and not can_ask
     outcome = ("done" if is_borne_out else "refused") if is_declined else ("failed" if is_borne_out else "done")
     turn.plan.believe(key, outcome=outcome, reasons=reasons * is_declined, is_in_doubt=is_asking)
     thread.doubted = thread.request if is_asking else None

@@ -23,7 +23,7 @@ def plain_beliefs(memory: Memory, acts: Sequence[Act], agreed: Sequence[str] = (
     for thread in threads:
         request = thread.request
         named = [act for act in acts if [each for each in threads if _names(turn, act, each)] == [thread]]
-        outcomes = {isinstance(act, Report) and act.is_done for act in named}
+        outcomes = {isinstance(act, Report) and act.is_done for act in named[-1:]}
         if outcomes == {True}:
             turn.settle_as_done(thread, request)
         elif outcomes == {False} and thread in turned_down:

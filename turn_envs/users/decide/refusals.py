@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turn_envs.core.acts import Ask, Inform, Propose, Refuse, Report, Transfer, Wait
+from turn_envs.core.acts import STRANGE, Ask, Inform, Propose, Refuse, Report, Transfer, Wait
 from turn_envs.core.streams import pick_by_key
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Thread
@@ -64,7 +64,8 @@ def _objection(turn: Turn, thread: Thread) -> Move | None:
     memory, fallback = turn.memory, thread.request.fallback
     is_offered = fallback and fallback.action != thread.request.action and fallback.action in turn.matcher.actions
     is_new = thread.request.action and thread.reason_queried_at != memory.turn - 1
-    if is_new and is_strange(reasons_for(turn, thread)):
+    understood = [each for each in memory.belief(thread.request.key).reasons if each.reasons - {STRANGE}]
+    if is_new and is_strange([*understood, *reasons_for(turn, thread)]):
         return Say("reason_not_followed")
     if not thread.request.action or thread.fallback_raised or is_offered or turn.has(Transfer):
         return None

@@ -28,7 +28,7 @@ def take_reports(turn: Turn) -> None:
             if thread.stage == "open" and not (thread.contested_at or is_contested):
                 turn.plan.say("never_agreed")
             turn.doubt(thread, request, "done")
-        elif thread.given_up and is_foremost and not turn.memory.unsettled:
+        elif thread.given_up and ((is_foremost and not turn.memory.unsettled) or _is_refused_again(turn, thread)):
             _take_new_reason(turn, thread)
         elif thread.stage == "settled" and thread not in awaited:
             _take_bad_news(turn, thread, is_foremost)
@@ -101,6 +101,12 @@ def _is_refused_now(turn: Turn, thread: Thread) -> bool:
     return thread.stage == "open" and any(turn.matcher.concerns(each, thread) for each in turn.all(Refuse))
 
 
+def _is_refused_again(turn: Turn, thread: Thread) -> bool:
+    is_answer = thread.reason_queried_at == turn.memory.turn - 1
+    named = (act for act in turn.all(Refuse) if turn.matcher.own(act, thread.request, thread))
+    return is_answer or any(act.action == thread.request.action for act in named)
+
+
 def _is_taken_back(turn: Turn, report: Report, thread: Thread) -> bool:
     """Whether the message goes on to say that this request was not done."""
     later = [act for act in turn.matcher.acts if act.span > report.span and turn.matcher.concerns(act, thread)]
@@ -108,7 +114,7 @@ def _is_taken_back(turn: Turn, report: Report, thread: Thread) -> bool:
 
 
 def _take_new_reason(turn: Turn, thread: Thread) -> None:
-    """For a request that it has just let go."""
+    """For a request that it has let go."""
     reasons, is_answer = reasons_for(turn, thread), thread.reason_queried_at == turn.memory.turn - 1
     if not is_answer and any(STRANGE in each.reasons and each.is_given for each in reasons):
         query_reason(turn, thread)

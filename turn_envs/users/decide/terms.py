@@ -18,7 +18,8 @@ def note_terms(turn: Turn) -> None:
             turn.plan.believe(request.key, named=frozenset(), named_beside=frozenset(), prices=())
             continue
         elsewhere = [act for other, acts in passages.items() if other is not thread for act in acts]
-        if named := _values([act for act in passage if act not in elsewhere and not _shares_words(act, elsewhere)]):
+        own = [act for act in passage if not (isinstance(act, Price) or _shares_words(act, elsewhere))]
+        if named := _values(own):
             turn.plan.believe(request.key, named=named, named_beside=frozenset())
         is_proposed = len(passages) == 1 and any(isinstance(act, Propose) for act in passage)
         if is_proposed and not turn.has(Refuse, Report) and (beside := _values(turn.all(Inform))):
@@ -78,6 +79,11 @@ def _passages(turn: Turn) -> dict[Thread, list[Act]]:
     for thread in threads:
         if thread in turn.reported or (thread.accepted and thread.accepted.key in agreed):
             passages.setdefault(thread, [])
+    loose = [each for each in turn.all(Price) if each.value and each.direction and not each.touches(described)]
+    for price in loose:  # as in "By the way, the refund for the kettle is $40"
+        named = [thread for thread in threads if any(matcher.own(price, each, thread) for each in thread.options)]
+        if len(named) == 1 and named[0].is_done:
+            passages.setdefault(named[0], []).append(price)
     if passages or not turn.has(Price) or any(thread.request.question for thread in turn.open_before):
         return passages
     in_hand = [thread for thread in threads if thread in turn.open_before]

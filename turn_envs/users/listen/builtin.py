@@ -71,6 +71,7 @@ class Model:
         if not context.vocabulary.steps:
             scores[:, self.kinds.index("do")] = -(2**31)
         scores[:, self.kinds.index(NO_ACT)] -= _EAGERNESS
+        scores[list(tagging.failed_clauses(parsed)), self.kinds.index("done")] -= 2 * _PLAINLY
         for place, kind in tagging.plain_kinds(parsed):
             scores[place, self.kinds.index(kind)] += _PLAINLY
 

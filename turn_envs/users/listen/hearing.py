@@ -33,7 +33,7 @@ class BadLabel(ValueError):
 
 def hear(message: str, context: Context, listener: Listener, facts: Sequence[Fact] = ()) -> tuple[Act, ...]:
     """The message's acts, in order. `facts` are the user's own, whose values are looked for. No listener sees them."""
-    if len(message) > MAX_MESSAGE_LENGTH:
+    if len(message := message.rstrip()) > MAX_MESSAGE_LENGTH:
         return acts.Unclear(why="too_long"), *_plain_insults(message)
     message = _without_echoes(message, context)
     labels = listener(message, context) if sentences(message) else ()
@@ -150,7 +150,7 @@ class _Reading:
             )
             for action in label.names or [""]:
                 yield acts.Propose(action=action, wants_yes=wants_yes, has_alternative="alt" in self.kinds, **fields)
-        elif kind in ("done", "failed"):
+        elif kind == "done" or (kind == "failed" and not self._is_of_an_earlier_try(span)):
             fields = self._contents(span, self.claims)
             fields["is_about_all"] = bool(CUES["all_of_them"].search(text))
             yield from (acts.Report(action=each, is_done=kind == "done", **fields) for each in label.names or [""])
@@ -212,6 +212,11 @@ class _Reading:
                 has_directions=bool(CUES["directions"].search(self.text)),
                 is_conditional=is_conditional,
             )
+
+    def _is_of_an_earlier_try(self, span: Span) -> bool:
+        """As in "It's done. The first attempt failed, so I did it again"."""
+        is_told_of = any(CUES["earlier_try"].search(each.text) for each in self._sentences_at(span))
+        return is_told_of and "done" in self.kinds
 
     def _sentences_at(self, span: Span) -> list[Sentence]:
         return [each for each in sentences(self.message) if each.start < span[1] and span[0] < each.end]

@@ -12,8 +12,10 @@ from turn_envs.users.listen.text import CUES, Sentence, any_of
 
 Direction = Literal["", "charge", "refund"]
 _CUES = {name: any_of(patterns) for name, patterns in table_beside(__package__, "prices.toml").items()}
+_SUM_OF = "|".join(f"(?<={word} of )" for word in ("refund", "charge", "difference", "fee", "cost"))
 _MONEY = re.compile(
     rf"(?:[$£€]|\busd) ?({NUMBER})|(?<![\w.,#])({NUMBER})[ -]?(?:(?:us )?dollars?\b|usd\b|bucks?\b|euros?\b|\$(?!\d))"
+    rf"|(?:{_SUM_OF})({NUMBER})(?=[,;](?!\d)|\.?$| (?:to|on|will) )"
     r"|(?<![\w.,#])((?:\d{1,3},)?\d+\.\d\d)(?!\w|\.\d|[ -](?:[gm]b|[ap]m|mbps|gig|inch|oz|kg))"
 )
 _BOUNDARY = re.compile(r"[,;(+=|]| (?:and|or|plus|minus|less|but|so|while|instead of|against) | - ")
@@ -25,23 +27,34 @@ _MAX_DIGITS = 15
 def prices(sentences: Sequence[Sentence], lexicon: Lexicon) -> Iterator[Price]:
     texts = [CUES["figure_retracted"].sub(_without_figure, in_digits(sentence.text)) for sentence in sentences]
     for sentence, text, following in zip(sentences, texts, [*texts[1:], ""], strict=False):
-        span, sums = (sentence.start, sentence.end), list(_MONEY.finditer(text))
-        gaps = _MONEY.split(text)[:: _MONEY.groups + 1]
-        if _CUES["pointing_back"].match(following) and not _MONEY.search(following):  # "It goes back to your card."
-            gaps[-1] += f" {following}"
-        for index, found in enumerate(sums):
-            before = _parted(gaps[index])[1] if index else gaps[0]
-            after = gaps[-1] if index == len(sums) - 1 else _parted(gaps[index + 1])[0]
-            own, digits = f"{before}#{after}", "".join(filter(None, found.groups())).replace(",", "")
-            if len(digits) <= _MAX_DIGITS and not _CUES["no_price"].search(own):
-                direction = _direction(before, after)
-                if (value := float(digits) * _scale(before) * (1000 if _THOUSANDS.match(after) else 1)) or (
-                    direction and not _CUES["only_a_fee"].search(own)
-                ):
-                    is_per_unit = bool(_CUES["per_unit"].search(own))
-                    is_whole = bool(_CUES["whole"].search(own)) and not is_per_unit
-                    yield Price(span=span, value=value, direction=direction, is_whole=is_whole, is_per_unit=is_per_unit)
+        yield from _sums(sentence, text, following, lexicon)
         yield from _nothing(sentence, text, lexicon)
+
+
+def _sums(sentence: Sentence, text: str, following: str, lexicon: Lexicon) -> Iterator[Price]:
+    sums, gaps = list(_MONEY.finditer(text)), _MONEY.split(text)[:: _MONEY.groups + 1]
+    if sums and _CUES["pointing_back"].match(following) and not _MONEY.search(following):  # "It goes to your card."
+        gaps[-1] += f" {following}"
+    for index, found in enumerate(sums):
+        before = _parted(gaps[index])[1] if index else gaps[0]
+        after = gaps[-1] if index == len(sums) - 1 else _parted(gaps[index + 1])[0]
+        own, digits = f"{before}#{after}", "".join(filter(None, found.groups())).replace(",", "")
+        if len(digits) > _MAX_DIGITS or _CUES["no_price"].search(own):
+            continue
+        value = float(digits) * _scale(before) * (1000 if _THOUSANDS.match(after) else 1)
+        direction, is_per_unit = _direction(before, after), bool(_CUES["per_unit"].search(own))
+        if value or (direction and not _CUES["only_a_fee"].search(own)):
+            start, end = found.span() if text == sentence.text else (0, len(sentence.text))  # rewriting moves it
+            names, ids = lexicon.things_in(own)
+            yield Price(
+                span=(sentence.start + start, sentence.start + end),
+                names=names,
+                ids=ids,
+                value=value,
+                direction=direction,
+                is_whole=bool(_CUES["whole"].search(own)) and not is_per_unit,
+                is_per_unit=is_per_unit,
+            )
 
 
 def _without_figure(negated: re.Match[str]) -> str:

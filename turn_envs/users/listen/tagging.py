@@ -61,11 +61,27 @@ def plain_kinds(parsed: Sequence[Parsed]) -> Iterator[tuple[int, str]]:
             is_under_request = is_under_request if sentence.is_listed else is_request and sentence.leads
         text = sentence.text[clause.start - sentence.start : clause.end - sentence.start]
         if insult_end and clause.start < insult_end <= clause.end:
-            yield place, "insult"
+            yield from [(place, "insult")] * 3  # since the user would be so plainly wrong to miss it
+        elif CUES["plain_refusal"].search(text):
+            yield place, "refuse"
+        elif CUES["plain_success"].search(text) and not CUES["supposing"].search(sentence.text):
+            yield place, "done"
         elif CUES["plain_invitation"].search(text):
             yield place, "more"
         elif is_asked and "TOPIC" in shapes and (is_first if not is_request else CUES["plain_request"].search(text)):
             yield place, "ask"
+
+
+def failed_clauses(parsed: Sequence[Parsed]) -> Iterator[int]:
+    """Those that can report no success: all of "I wasn't able to change the address and cancel the order"."""
+    for place, each in enumerate(parsed):
+        if each.clause is each.sentence.clauses[0]:
+            has_failed = False
+        text = each.sentence.text[each.clause.start - each.sentence.start : each.clause.end - each.sentence.start]
+        has_failed = bool(CUES["plain_failure"].search(text)) or (
+            has_failed and each.words[0] in ("and", "or") and "i" not in each.words
+        )
+        yield from [place] * has_failed
 
 
 def features(parsed: Sequence[Parsed], context: Context) -> Iterator[list[str]]:

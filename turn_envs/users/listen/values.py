@@ -42,7 +42,7 @@ def details_in(text: str, claims: Sequence[Claim]) -> tuple[frozenset[str], froz
         is_left_behind = CUES["starting_from"].search(before) and CUES["going_to"].search(heard, end, end + _REACH)
         if CUES["denying"].search(before):
             denied.add(heard[start:end].strip())
-        elif not (is_left_behind or CUES["passing"].search(before)):
+        elif not (is_left_behind or CUES["unavailable"].match(heard, end) or CUES["passing"].search(before)):
             given.add(heard[start:end].strip())
     return frozenset(given), frozenset(denied - given)
 

@@ -16,7 +16,7 @@ from turn_envs.users.goal import Claim, Fact, Request
 
 _CARD_ENDING = re.compile(r" ending (?:in |with )?\d{4} ")
 _DAY, _BAGS = (
-    re.compile(r" (?:april|may|june|july|august|september|october|november|december) \d\d (?!19\d\d |20[01]\d )"),
+    re.compile(r" (?:april|may|june|july|august|september|october|november|december) \d\d? (?!19\d\d |20[01]\d )"),
     re.compile(r" \d+ bags? "),
 )
 _BAGS_IN_ALL = re.compile(r" to \d+ (?:bags?|in all|in total) ")

@@ -11,7 +11,9 @@ from turn_envs.tasks.support.airline.tools import NETWORK
 from turn_envs.tasks.support.airline.wording import WISHES, day_in_words
 from turn_envs.users.goal import Claim
 
-_TIME = re.compile(r" (?:at|leaving|leaves|departing|departs) [012]?\d [0-5]\d ")
+_TIME = re.compile(
+    r" (?:(?:at|leaving|leaves|departing|departs) [012]?\d [0-5]\d|[012]?\d [0-5][05] (?:[ap]m )?flight) "
+)
 _PLAIN = ("cheapest_nonstop", "earliest_after")
 _TRICKY = ("cheapest_of_all", "quickest_connection")
 

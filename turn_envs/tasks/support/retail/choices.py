@@ -1,6 +1,6 @@
 """The ways in which a customer says which variant they want. Each sets the stock so that exactly one fits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from turn_envs.core.records import Record
@@ -10,6 +10,10 @@ from turn_envs.tasks.support.retail.draft import Draft, Line
 from turn_envs.tasks.support.retail.wording import WISHES
 from turn_envs.users.goal import Claim
 
+# Options whose words a proposal may have for other reasons
+_EVERYDAY = {"small", "large", "single", "double", "regular", "long", "short", "hand", "round", "flat", "warm", "cool"}
+_EVERYDAY |= {"automatic", "manual", "fixed", "smooth", "city", "stick"}
+
 
 class Choice(NamedTuple):
     old: Line
@@ -18,11 +22,21 @@ class Choice(NamedTuple):
     claims: tuple[Claim, ...] = ()  # only what the customer can check without the catalogue
     see_order: str = ""  # another order that has to be read
 
-    @property
-    def terms(self) -> list[Claim]:
-        """Every option of the new variant, whether or not the customer could check it."""
-        options = zip(self.old.product.options, self.new["options"].values(), self.old.values, strict=True)
-        return [_claim(*each) for each in options]
+
+def terms_of(choices: Sequence[Choice]) -> list[Claim]:
+    """Every option of the new variants, whether or not the customer could check it.
+
+    One that stays as it is can't be vouched for by its own value, which the old item has too.
+    """
+    true = {as_heard(value) for each in choices for value in (*each.old.values, *each.new["options"].values())}
+    terms = []
+    for each in choices:
+        for option, new, old in zip(
+            each.old.product.options, each.new["options"].values(), each.old.values, strict=True
+        ):
+            rivals = [heard for heard in map(as_heard, option.values) if heard not in true and heard not in _EVERYDAY]
+            terms.append(Claim([as_heard(new)] * (new != old), rivals))
+    return terms
 
 
 def choose(draft: Draft, product: Product) -> Choice:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from turn_envs.core.records import Record
 from turn_envs.core.tools import Call
 from turn_envs.tasks.support.case import Job
-from turn_envs.tasks.support.retail.choices import Choice
+from turn_envs.tasks.support.retail.choices import Choice, terms_of
 from turn_envs.tasks.support.retail.draft import Draft, Line, Order
 from turn_envs.tasks.support.retail.facts import Place, Reference, payment_fact, readiness, reason_fact
 from turn_envs.tasks.support.retail.wording import WISHES, the_items, wishes
@@ -89,7 +89,7 @@ def swap(draft: Draft, reference: Reference, items: Items, choices: Sequence[Cho
     kind, tool, noun = _SWAPS[order.status]
     wanted = ", and ".join(choice.phrase for choice in choices)
     claims = [claim for choice in choices for claim in choice.claims]
-    terms = [claim for choice in choices for claim in choice.terms]
+    terms = terms_of(choices)
     old_prices, new_prices = [each.old.price for each in choices], [each.new["price"] for each in choices]
     facts = [
         Fact("new_option", wanted, readiness(draft), "", claims, True, noted=terms),
