@@ -1,8 +1,10 @@
 import pytest
-from hearing import asked
+from hearing import acts_in, asked
 from overhearing import micro_f1, read_labelled, wins_with_real_wordings
 
+from turn_envs.core.acts import Report
 from turn_envs.tasks.support.retail.wording import VOCABULARY
+from turn_envs.tasks.support.telecom.wording import VOCABULARY as TELECOM
 
 
 @pytest.fixture(scope="module")
@@ -55,3 +57,12 @@ def test_with_real_agents_wordings_98_percent_of_episodes_still_score_1(labelled
 )
 def test_a_topic_counts_only_where_it_is_asked_for(text, asks):
     assert set(asked(text, VOCABULARY)) == set(asks.split())
+
+
+def test_a_failed_try_is_heard_beside_an_instruction():
+    (report,) = acts_in("I tried to resume your line, but it failed. Can you check the APN settings?", TELECOM, Report)
+    assert (report.action, report.is_done) == ("resume", False)
+
+
+def test_the_end_of_a_contraction_is_no_word():
+    assert asked("n't What is your email?", VOCABULARY) == ("email",)

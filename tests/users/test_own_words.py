@@ -93,7 +93,7 @@ def test_the_check_warns_of_a_fact_that_no_proposal_can_contradict():
 
 
 def test_the_check_warns_of_questions_and_proposals_that_are_missed():
-    poor = {"amount": {"examples": ["Go on."]}}
+    poor = {"amount": {"examples": ["Thank you."]}}
     found = warnings_for(BANK | {"topics": poor, "ids": {}}, Fact("amount", "$50", "aside"))
     assert ["topic 'amount'" in found[0], "action 'send'" in found[1]] == [True, True]
 

@@ -56,12 +56,15 @@ def plain_kinds(parsed: Sequence[Parsed]) -> Iterator[tuple[int, str]]:
     for place, (clause, sentence, _, shapes, _) in enumerate(parsed):
         if is_first := clause is sentence.clauses[0]:
             insult_end = insult_in(sentence)
+            failed_try = CUES["failed_try"].search(sentence.text)
             is_request = bool(CUES["plain_request"].search(sentence.text))
             is_asked = is_request or (is_under_request and sentence.is_listed)
             is_under_request = is_under_request if sentence.is_listed else is_request and sentence.leads
         text = sentence.text[clause.start - sentence.start : clause.end - sentence.start]
         if insult_end and clause.start < insult_end <= clause.end:
             yield from [(place, "insult")] * 3  # since the user would be so plainly wrong to miss it
+        elif failed_try and failed_try.start() <= clause.start - sentence.start < failed_try.end():
+            yield place, "failed"
         elif CUES["plain_refusal"].search(text):
             yield place, "refuse"
         elif CUES["plain_success"].search(text) and not CUES["supposing"].search(sentence.text):

@@ -108,7 +108,7 @@ def _spelled_out(word: str) -> list[str]:
     if word in _SPELLINGS:
         return list(_SPELLINGS[word])
     if word.endswith("n't"):
-        return [word[:-3], "not"]
+        return [*word[:-3].split(), "not"]
     base, _, ending = word.replace("-", "").partition("'")
     return [base, _CONTRACTIONS.get(ending, "'s")] if ending else [base]
 
