@@ -13,7 +13,8 @@ import gymnasium as gym
 
 import turn_envs  # noqa: F401
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))  # some figures are those that a test holds to a floor
+# Some figures are those that a test holds to a floor, and some tests play the examples.
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "examples")]
 
 
 def seconds(function, *arguments, clock=time.process_time):
