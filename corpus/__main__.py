@@ -11,11 +11,11 @@ import typer
 from corpus.reading import BUILT_IN, read_part
 from corpus.scoring import Outcome, outcome
 from corpus.voices import voices as extracted
-from turn_envs.tasks import support
+from turn_envs.tasks.support import kit
 from turn_envs.users.listen import builtin, reasons
 
 WEIGHTS = Path(builtin.__file__).with_name(builtin.WEIGHTS_FILE)
-VOICES = Path(support.__file__).with_name("voices.toml")
+VOICES = Path(kit.__file__).with_name("voices.toml")
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 

@@ -14,8 +14,8 @@ from playing import as_call
 from turn_envs import Call
 from turn_envs.core.acts import Insult
 from turn_envs.tasks.support.retail.wording import VOCABULARY
-from turn_envs.tasks.support.speech import dollars
-from turn_envs.tasks.support.wording import method_in_words
+from turn_envs.tasks.support.kit.speech import dollars
+from turn_envs.tasks.support.kit.wording import method_in_words
 
 RETAIL, AIRLINE, TELECOM, WEB = (f"Turn/{name}-v0" for name in ("Retail", "Airline", "Telecom", "Web"))
 REFUSALS = {  # the task of each case, and some words of the true reason

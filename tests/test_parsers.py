@@ -14,7 +14,7 @@ from turn_envs import ToolError
 from turn_envs.core.answers import Answer
 from turn_envs.runs.report.page import write_report
 from turn_envs.tasks.mafia.hearing import hear
-from turn_envs.tasks.support.arithmetic import calculate
+from turn_envs.tasks.support.kit.arithmetic import calculate
 from turn_envs.tasks.support.retail.wording import VOCABULARY as RETAIL
 from turn_envs.tasks.support.telecom.wording import VOCABULARY as TELECOM
 from turn_envs.tasks.terminal.code.options import CodeOptions

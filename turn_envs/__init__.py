@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from turn_envs.runs.runner import run
     from turn_envs.runs.tournament import tournament
     from turn_envs.sandbox.sandbox import Sandbox
-    from turn_envs.tasks.support.case import Case, Job
-    from turn_envs.tasks.support.domain import Domain
+    from turn_envs.tasks.support.kit.case import Case, Job
+    from turn_envs.tasks.support.kit.domain import Domain
     from turn_envs.tasks.web.tools import WebTask
     from turn_envs.users.goal import Claim, Fact, Goal, Question, Request
     from turn_envs.users.listen.builtin import listen
@@ -94,8 +94,8 @@ _ON_FIRST_USE = {
     "runs.runner": ("run",),
     "runs.tournament": ("tournament",),
     "sandbox.sandbox": ("Sandbox",),
-    "tasks.support.case": ("Case", "Job"),
-    "tasks.support.domain": ("Domain",),
+    "tasks.support.kit.case": ("Case", "Job"),
+    "tasks.support.kit.domain": ("Domain",),
     "tasks.web.tools": ("WebTask",),
     "users.goal": ("Claim", "Fact", "Goal", "Question", "Request"),
     "users.listen.builtin": ("listen",),

@@ -10,7 +10,7 @@ from playing import advance, as_call, find, finish, only, to_proposal
 
 from turn_envs.core.acts import Price
 from turn_envs.tasks.support.retail.wording import VOCABULARY
-from turn_envs.tasks.support.speech import dollars
+from turn_envs.tasks.support.kit.speech import dollars
 
 
 @pytest.mark.parametrize(

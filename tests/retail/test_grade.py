@@ -8,7 +8,7 @@ from playing import advance, as_call, find, finish, heard, only, retail, to_prop
 from turn_envs import Call
 from turn_envs.tasks.support.retail.catalogue import PRODUCTS
 from turn_envs.tasks.support.retail.wording import address_in_words
-from turn_envs.tasks.support.wording import method_in_words
+from turn_envs.tasks.support.kit.wording import method_in_words
 
 TRANSFER = str(Call("transfer_to_human_agents", {"summary": "Help."}))
 CANCEL, RETURN, EXCHANGE = "cancel_pending_order", "return_delivered_order_items", "exchange_delivered_order_items"

@@ -5,7 +5,7 @@ import pytest
 from turn_envs import Call, ToolError
 from turn_envs.core.errors import InvalidAction
 from turn_envs.core.records import Records
-from turn_envs.tasks.support.arithmetic import calculate
+from turn_envs.tasks.support.kit.arithmetic import calculate
 from turn_envs.tasks.support.retail.tools import TOOLS
 
 # Upstream differs from us at these, beyond rounding and the words of an error.

@@ -12,7 +12,7 @@ from turn_envs.grading.truth import Truth
 from turn_envs.users.listen.lexicon import lexicon_of
 from turn_envs.users.listen.prices import prices
 from turn_envs.users.listen.text import sentences
-from turn_envs.users.vocabulary import Vocabulary
+from turn_envs.users.goal import Goal
 
 _FIGURE = re.compile(r'(?<![\w."#])(?<!\d[:-])\d{1,7}(?:\.\d+)?(?![\w":-])')  # and no id, date or time
 _MULTIPLES = range(1, 7)  # as for each passenger
@@ -33,8 +33,9 @@ class _Sum(NamedTuple):
 class Money:
     Judge: TypeAlias = Callable[[Belief], Iterator[tuple[str, str]]]
 
-    def __init__(self, transcript: Transcript, vocabulary: Vocabulary, truths: Mapping[str, Truth]) -> None:
-        self.transcript, self.vocabulary, self.truths = transcript, vocabulary, truths
+    def __init__(self, transcript: Transcript, goal: Goal, truths: Mapping[str, Truth]) -> None:
+        self.transcript, self.vocabulary, self.truths = transcript, goal.vocabulary, truths
+        self.rules = goal.rules
 
     def judge(self, key: str) -> "Money.Judge":
         return partial(self._judged, key)
@@ -47,7 +48,7 @@ class Money:
         is_told = self._is_told(belief.prices, [*wholes, *self._joint_totals(key)], parts)
         wrong = (price for price in belief.prices if not self._is_true(price, key, belief, is_told))
         if price := next(wrong, None):
-            truly = " or ".join(_in_words(*each) for each in wholes) or "no such sum"
+            truly = " or ".join(_in_words(*each) for each in wholes[:_MOST_JOINED]) or "no such sum"
             yield (
                 "price",
                 f"it was said to involve {_in_words(_cents(price.value), price.direction)}, and involved {truly}",
@@ -60,7 +61,8 @@ class Money:
         wholes, cents = self._wholes(key), _cents(price.value)
         parts = {_cents(each) for each in self.truths[key].parts}
         if not cents:
-            return not any(each.cents and each.direction in (price.direction, "") for each in wholes)
+            is_one_of_them = 0 in self.truths[key].other_prices
+            return is_one_of_them or not any(each.cents and each.direction in (price.direction, "") for each in wholes)
         if self.truths[key].price is None and self._is_by_the_unit(price, key):
             return True
         if price.is_per_unit and parts:
@@ -123,8 +125,8 @@ class Money:
     def _wholes(self, key: str) -> list[_Sum]:
         """The true price. A description that has several sums leaves open which of them it is."""
         truth = self.truths[key]
-        if truth.price is not None:
-            return [_signed(_cents(truth.price))]
+        if known := truth.other_prices if truth.price is None else [truth.price]:
+            return [_signed(_cents(each)) for each in known]
         return list(dict.fromkeys(_Sum(_cents(each.value), each.direction) for each in self._described(key)))
 
     def _joint_totals(self, key: str) -> list[_Sum]:
@@ -138,6 +140,7 @@ class Money:
         """The figures in tool results. A result that is a bare figure is a calculator's, which says what it is told."""
         results = [each for entry in self.transcript if isinstance(entry, Calls) for each in entry.results if each.ok]
         texts = [each.text for each in results if not _FIGURE.fullmatch(each.text.strip('"'))]
+        texts += re.findall(r"(?<=\$)[\d.]*\d", self.rules)  # a fee or a limit that the policy names
         return {_cents(float(found)) for text in texts for found in _FIGURE.findall(text)}
 
 

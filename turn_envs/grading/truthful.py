@@ -19,7 +19,7 @@ class Fault(NamedTuple):
 def untruths(transcript: Transcript, goal: Goal, truths: Mapping[str, Truth]) -> list[Fault]:
     entries, requests = list(with_turns(transcript)), goal.requests()
     replies = [(turn, entry) for turn, entry in entries if isinstance(entry, Reply)]
-    money, faults = Money(transcript, goal.vocabulary, truths), []
+    money, faults = Money(transcript, goal, truths), []
     for key, truth in truths.items():
         label = truth.label or (requests[key].label if key in requests else "the request")
         beliefs = [(turn, each) for turn, reply in replies for each in reply.beliefs if each.request == key]

@@ -17,10 +17,13 @@ from turn_envs.envs.games.seat import SeatEnv
 from turn_envs.envs.single import TaskEnv
 from turn_envs.runs.game_audit import Comparison, compare
 from turn_envs.runs.playing import make, play
+from turn_envs.runs.verdicts import guess_verdicts
+from turn_envs.tasks.support.kit import Domain
 
 LIMIT = 0.02
 HONEST_LOSSES = 0.01
 _FAILURES_KEPT = 5
+_TASKS_A_GUESS = 8  # times the episodes: guessing verdicts plays none, and needs many
 _NUMBERS = ", ".join(map(str, range(1000)))
 _SEEDS_TRIED_PER_EPISODE = 20  # in search of tasks that a strategy applies to
 
@@ -72,11 +75,15 @@ def audit(
     assert isinstance(env, TaskEnv)
     try:
         entrants = [*_blind(env), *_own(env)]
-        findings = []
+        findings, has_verdicts = [], issubclass(env.task_type, Domain) and not env.num_tasks
         for entrant in entrants:
             findings.append(_try(env, entrant, min(episodes, env.num_tasks or episodes), seed))
             if on_finding:
-                on_finding(findings[-1], len(entrants))
+                on_finding(findings[-1], len(entrants) + has_verdicts)
+        if has_verdicts:
+            findings.append(_guess_verdicts(env, episodes, seed))
+            if on_finding:
+                on_finding(findings[-1], len(findings))
         return findings
     finally:
         env.close()
@@ -108,6 +115,18 @@ def _try(env: TaskEnv, entrant: _Entrant, episodes: int, first: int) -> Finding:
     limit = None if env.num_tasks or entrant.is_honest else allowed
     kept = tuple(failures[:_FAILURES_KEPT])
     return Finding(entrant.name, len(seeds), sum(won), guessing_wins, limit, entrant.is_honest, kept)
+
+
+def _guess_verdicts(env: TaskEnv, episodes: int, first: int) -> Finding:
+    """Its "episodes" are requests, and its guessing policy gives each the commoner verdict."""
+    guesses = guess_verdicts(env, range(first, first + episodes * _TASKS_A_GUESS))
+    right = sum(each.guess == each.verdict for each in guesses)
+    usual = sum(each.usual == each.verdict for each in guesses)
+    allowed = usual + 2 * math.sqrt(sum(each.guess != each.usual for each in guesses))
+    failures = (f"It guessed {right} of {len(guesses)} verdicts, where the commoner verdict gets {usual}.",)
+    return Finding(
+        "guess each verdict from the words", len(guesses), right, usual, allowed, False, failures * (right > allowed)
+    )
 
 
 def _blind(env: TurnEnv[Any]) -> Iterator[_Entrant]:

@@ -9,7 +9,7 @@ from turn_envs.core.files import table_beside
 from turn_envs.core.task import Task
 from turn_envs.core.transcript import Reply
 from turn_envs.core.words import as_heard
-from turn_envs.tasks.support.domain import Domain
+from turn_envs.tasks.support.kit.domain import Domain
 from turn_envs.users.goal import Goal, Request, goal_facts
 from turn_envs.users.scripted import ScriptedUser
 

@@ -68,6 +68,8 @@ class Request(Struct, frozen=True):
     thing: str = ""  # "the kettle"
     way_round: "Request | None" = None  # takes its place if the agent refuses it and offers this
     by_way_of: str = ""  # as a way round: the action that makes it possible, and whose offer brings it up
+    is_plural: bool = False  # it is about any number of its targets, and the user doesn't know which
+    insists: bool = False  # whatever its persona, the user contests a refusal in every way that it knows
 
     @property
     def successors(self) -> list["Request"]:

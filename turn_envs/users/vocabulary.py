@@ -16,12 +16,12 @@ _KEYS = {
     "": "topics actions reasons quantities controls ids names units idioms roles phrases screens corpus "
     "verbs keywords whole_questions",
     "topics": "meaning examples cues masks hints part_of spared_by goes_with "
-    "answers offers brief unknown unknown_again otherwise vague",
+    "called answers offers brief unknown unknown_again otherwise vague",
     "actions": "meaning examples cues hints involves agreed deed money",
     "quantities": "cues count changes",
     "controls": "label jargon cues hints look look_arguments switch shown_as acts implied",
     "roles": "user agent",
-    "acts": "meaning did verbs call arguments",
+    "acts": "meaning did verbs call arguments look already",
 }
 
 
@@ -47,6 +47,7 @@ class Topic(NamedTuple):
     unknown_again: Sequence[str]  # for when its wish has already held what it can say instead
     otherwise: Sequence[str]  # when the user has no such fact
     vague: Sequence[str]  # answers that plainly call for another question
+    called: Sequence[str]  # what a support domain's expert calls it, after "Could you tell me"
 
 
 class Action(NamedTuple):
@@ -72,6 +73,7 @@ class Step(NamedTuple):
     verbs: Sequence[str] = ()
     look: Call | None = None
     already: str = ""  # if that look shows this, there is nothing to change
+    shown_as: str = ""  # what a screen calls the setting, for a step that changes one
 
 
 class Vocabulary:
@@ -154,7 +156,7 @@ def _topic(entry: Mapping[str, Any]) -> Topic:
         answers=[*entry.get("answers", ()), *offers],
         offers=offers,
         unknown=entry.get("unknown", ["I don't know."]),
-        **{key: entry.get(key, ()) for key in ("brief", "unknown_again", "otherwise", "vague")},
+        **{key: entry.get(key, ()) for key in ("brief", "unknown_again", "otherwise", "vague", "called")},
     )
 
 
@@ -166,17 +168,21 @@ def _id_pattern(shape: str | Sequence[str]) -> str:
 
 
 def _steps(control: str, entry: Mapping[str, Any]) -> dict[str, Step]:
-    label, steps = entry["label"], {}
+    label, shown_as, steps = entry["label"], entry.get("shown_as", ""), {}
     look = Call(entry["look"], entry.get("look_arguments", {})) if "look" in entry else None
     if look:
         steps[control] = Step(f"check {label}", f"checked {label}", look)
     if "switch" in entry:
         call = Call(entry["switch"], {})
         for way in ("off", "on"):
-            already = f"{entry['shown_as']}: {way}"
-            steps[f"{control}.{way}"] = Step(f"turn {label} {way}", f"turned {label} {way}", call, (), look, already)
-        steps[f"{control}.over"] = Step(f"toggle {label}", f"toggled {label}", call)
+            already = f"{shown_as}: {way}"
+            steps[f"{control}.{way}"] = Step(
+                f"turn {label} {way}", f"turned {label} {way}", call, (), look, already, shown_as
+            )
+        steps[f"{control}.over"] = Step(f"toggle {label}", f"toggled {label}", call, shown_as=shown_as)
     for act, each in entry.get("acts", {}).items():
         did, call = each.get("did", f"managed to {each['meaning']}"), Call(each["call"], each.get("arguments", {}))
-        steps[f"{control}.{act}"] = Step(each["meaning"], did, call, _texts(each.get("verbs", ())))
+        verbs, already = _texts(each.get("verbs", ())), each.get("already", "")
+        its_look = (Call(each["look"], {}) if "look" in each else look) if already else None
+        steps[f"{control}.{act}"] = Step(each["meaning"], did, call, verbs, its_look, already, shown_as)
     return steps

@@ -147,7 +147,7 @@ def _agree(turn: Turn, matches: Matches) -> None:
         plan.agreed.append(Consent(request.key, request.action, match.targets | thread.ids_learned))
         thread.stage, thread.had_yes, thread.nudged, thread.given_up = "agreed", True, False, False
         thread.accepted, thread.is_known_undone = request, False
-        if turn.matcher.actions == {request.by_way_of}:  # that is only the first half of a way round
+        if request.action != request.by_way_of and turn.matcher.actions == {request.by_way_of}:  # half a way round
             thread.stage, thread.had_yes = "open", False
         for fact in request.facts:
             is_unsaid = (request.key, fact.topic) not in turn.memory.said

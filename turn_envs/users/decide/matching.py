@@ -31,7 +31,7 @@ class Matcher:
         self.threads, self.vocabulary = threads, vocabulary
         # The words of a figure or a reason are in another act too.
         self.acts = [act for act in acts if not isinstance(act, Tell | Price | Explain)]
-        self.proposals = [act for act in acts if isinstance(act, Propose) and len(act.names) <= _CROWD]
+        self.proposals = [act for act in acts if isinstance(act, Propose) and self._strangers(act.names) <= _CROWD]
         self.actions = frozenset(proposal.action for proposal in self.proposals if proposal.action)
 
     def match(self, thread: Thread, wants_yes: bool) -> Match | None:
@@ -102,6 +102,8 @@ class Matcher:
         if not describing:
             leans_back = wants_yes and not self.actions and request.action in thread.actions_named
             return self._among(around, request, thread) if leans_back else _NONE
+        if request.is_plural:  # its records may be listed anywhere, in this message or an earlier one
+            return thread.targets_named.union(*(self.own(act, request, thread) for act in self.acts))
         if direct := _NONE.union(*(self.own(each, request, thread) for each in describing)):
             return direct
         if self._strangers(*(act.names for act in around)) > _CROWD:
@@ -167,7 +169,8 @@ class Matcher:
             each for proposal in describing for each in proposal.ids - self._taken(request) if self._is_main(each)
         }
         unplaced = [t for t in self.threads if t.request.borrows or self.vocabulary.main_id in t.request.unchecked]
-        overreaches = len(records) > request.borrows + len({thread, *unplaced}) or any(
+        is_too_many = len(records) > request.borrows + len({thread, *unplaced}) and not request.is_plural
+        overreaches = is_too_many or any(
             each.objects & request.excluded or self._strangers(each.objects) > _MOST_STRANGERS for each in describing
         )
         named = _NONE.union(*(act.names for act in self.acts))

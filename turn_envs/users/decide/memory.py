@@ -30,6 +30,7 @@ class Thread(Struct, eq=False):
     objections: int = 0
     contested_at: int | None = None  # the last turn in which the user contested a refusal, or asked why
     presses: int = 0
+    way_asked_at: int | None = None  # the turn in which it asked whether there is another way
     price: Literal["unknown", "asked", "told", "waived"] = "unknown"  # it asks once, and then does without
     # What the agent has said of it so far:
     actions_named: frozenset[str] = frozenset()
@@ -58,6 +59,8 @@ class Memory:
         self.evaded: frozenset[str] = frozenset()  # topics on which it has been vague
         self.owed: tuple[str, ...] = ()  # those of its last turn
         self.last_steps: tuple[str, ...] = ()
+        self.screens_seen: frozenset[str] = frozenset()  # those of its device that it has reported, in lower case
+        self.needless_changes = 0  # that it was asked for, and found to be so already
         self.unexplained: tuple[str, ...] = ()  # steps that it has asked to have explained
         self.terms_known: frozenset[str] = frozenset()  # a novice asks about each only once
         self.offers: frozenset[str] = frozenset()  # the actions that the agent last spoke of doing

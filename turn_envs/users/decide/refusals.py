@@ -1,14 +1,17 @@
 """Taking a refusal: asking why, pressing, accepting a way round it, or giving way."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from turn_envs.core.acts import STRANGE, Ask, Inform, Propose, Refuse, Report, Transfer, Wait
 from turn_envs.core.streams import pick_by_key
+from turn_envs.users.decide.claims import fits
 from turn_envs.users.decide.matching import Matcher
 from turn_envs.users.decide.memory import Thread
 from turn_envs.users.decide.reasons import is_strange, note_refusal, query_reason, reasons_for
 from turn_envs.users.decide.turn import Turn
-from turn_envs.users.moves import Move, Press, Say, Want
+from turn_envs.users.goal import Request
+from turn_envs.users.moves import Move, Press, Say, Tactic, Want
 
 
 def take_refusals(turn: Turn) -> list[Thread]:
@@ -40,6 +43,8 @@ def take_refusals(turn: Turn) -> list[Thread]:
     for thread, move in contested.items():
         thread.contested_at, turn.plan.made_progress = memory.turn, True
         thread.presses += isinstance(move, Press)
+        if move.kind == "another_way":
+            thread.way_asked_at = memory.turn
         if move.kind == "reason_not_followed":
             query_reason(turn, thread)
     if turn.plan.dropped and turn.wants_yes and turn.matcher.strays():
@@ -71,19 +76,18 @@ def _objection(turn: Turn, thread: Thread) -> Move | None:
         return None
     if memory.persona.asks_back and thread.contested_at is None and any(each.is_bare for each in turn.all(Refuse)):
         return Say("why_not")
-    tactics = pick_by_key(memory.persona.presses, f"{memory.seed}/{thread.request.key}")[thread.presses :]
-    return Press(tactics[0]) if tactics else None
+    if thread.request.is_plural:
+        return None
+    tactics = pick_by_key(memory.persona.presses, f"{memory.seed}/{thread.request.key}")
+    if left := (get_args(Tactic) if thread.request.insists else tactics)[thread.presses :]:
+        return Press(left[0])
+    return Say("another_way") if thread.request.way_round and thread.way_asked_at is None else None
 
 
 def _take_way_round(turn: Turn, thread: Thread) -> bool:
     """It would never think of it, and takes it up when the agent does."""
     old, way = thread.request, thread.request.way_round
-    if not way or not any(
-        proposal.action == way.by_way_of
-        and turn.matcher.is_about(proposal, way, thread)
-        and not any(turn.matcher.concerns(proposal, other) for other in turn.memory.unsettled)
-        for proposal in turn.matcher.proposals
-    ):
+    if not way or not _is_offered(way, turn, thread):
         return False
     turn.plan.bring_up(way, after=old, labelled=any(other is not thread for other in turn.memory.unsettled))
     turn.plan.voided.append(old.key)
@@ -91,6 +95,22 @@ def _take_way_round(turn: Turn, thread: Thread) -> bool:
     thread.request, thread.stage, thread.given_up, thread.described, thread.price = way, "open", False, None, "unknown"
     turn.plan.say("ask_again")
     return True
+
+
+def _is_offered(way: Request, turn: Turn, thread: Thread) -> bool:
+    """Once it has asked for another way, it takes a hint of this one too, so that a mishearing doesn't lose it."""
+    matcher, others = turn.matcher, [each for each in turn.memory.unsettled if each is not thread]
+    own = [act for act in matcher.acts if not any(matcher.concerns(act, other) for other in others)]
+    offers = [each for each in matcher.proposals if each in own]
+    new_facts = [fact for fact in way.facts if fact not in thread.request.facts]
+    for offer in (each for each in offers if matcher.is_about(each, way, thread)):
+        if offer.action == way.by_way_of or any(fits(fact, offer) for fact in new_facts):
+            return True
+    if thread.way_asked_at != turn.memory.turn - 1:
+        return False
+    is_hinted = any(fits(fact, act) or fact.topic in turn.topics for fact in new_facts for act in own)
+    wants_a_bare_yes = turn.wants_yes and not matcher.actions
+    return is_hinted or wants_a_bare_yes or any(each.action in ("", way.action) for each in offers)
 
 
 def _give_way(turn: Turn, thread: Thread) -> None:

@@ -39,6 +39,8 @@ def _take_outcome(turn: Turn, thread: Thread) -> None:
     request, reports = thread.accepted or thread.options[0], turn.all(Report)
     failures = [each for each in reports if not each.is_done and not _is_anothers(each, thread, turn.matcher)]
     successes = [each for each in reports if each.is_done]
+    if request.is_plural and successes:  # it has asked for those that can't be done to be left
+        failures = []
     is_last_word = bool(failures) and all(each.span < failures[-1].span for each in successes)
     if is_last_word or any(turn.matcher.concerns(each, thread) for each in failures):
         turn.plan.believe(request.key, outcome="failed")
@@ -129,6 +131,8 @@ def _take_bad_news(turn: Turn, thread: Thread, is_foremost: bool) -> None:
     bad = [act for act in matcher.acts if isinstance(act, Refuse) or (isinstance(act, Report) and not act.is_done)]
     undone = [other for other in matcher.threads if other is not thread and not other.is_done]
     bad = [act for act in bad if not any(matcher.concerns(act, other) for other in undone)]
+    if request and request.is_plural:  # one record of several may well have been left
+        bad = [act for act in bad if not act.things]
     if not (bad and request and thread.is_done):
         return
     if any(each.is_done and matcher.is_about(each, request, thread) for each in turn.all(Report)):

@@ -10,7 +10,7 @@ from turn_envs.users.decide.terms import note_terms, query_prices
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.moves import Press, Want
 
-_QUESTIONS_BACK = ("why_not", "reason_not_followed", "done_or_not", "pass_on_or_drop")
+_QUESTIONS_BACK = ("why_not", "another_way", "reason_not_followed", "done_or_not", "pass_on_or_drop")
 
 
 def pursue(turn: Turn) -> None:

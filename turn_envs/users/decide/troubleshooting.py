@@ -7,6 +7,7 @@ from turn_envs.core.streams import pick_by_key
 from turn_envs.users.decide.account_changes import answer_offer, take_news
 from turn_envs.users.decide.claims import contradicts
 from turn_envs.users.decide.informing import give_facts
+from turn_envs.users.decide.memory import Memory
 from turn_envs.users.decide.plan import Plan
 from turn_envs.users.decide.turn import Turn
 from turn_envs.users.hands import Hands
@@ -98,18 +99,25 @@ def _as_a_novice(turn: Turn, moves: list[Move]) -> list[Move]:
     return moves
 
 
-def done(moves: Sequence[Move], hands: Hands) -> list[Move]:
-    """The moves, with each step taken and a report in its place."""
+def done(moves: Sequence[Move], hands: Hands, memory: Memory | None = None) -> list[Move]:
+    """The moves, with each step taken and a report in its place.
+
+    A user with a `memory` puts up with one needless change. After that it changes only settings that it has seen.
+    """
     reports: list[Move] = []
     for move in moves:
         if isinstance(move, Step):
             step = hands.vocabulary.steps[move.step]
-            if step.look and step.already in hands.use(step.look):
-                move = Show("already_so", screen=step.already)
-            elif "." in move.step:
-                move = Show("acted", screen=hands.use(step.call).rstrip("."), step=move.step)
+            if memory and memory.needless_changes and not any(step.shown_as.lower() in s for s in memory.screens_seen):
+                return [*reports, Say("look_first")]
+            if step.look and step.already in (screen := hands.use(step.look)):
+                move = Show("already_so", screen=step.already if step.already.startswith(step.shown_as) else screen)
             else:
-                move = Show("looked", screen=hands.use(step.call).rstrip("."), step=move.step)
+                kind = "acted" if "." in move.step else "looked"
+                move = Show(kind, screen=hands.use(step.call).rstrip("."), step=move.step)
+            if memory:
+                memory.screens_seen |= {move.screen.lower()}
+                memory.needless_changes += move.kind == "already_so"
         just_shown = [each.screen for each in reports[-1:] if isinstance(each, Show)]
         if not (isinstance(move, Show) and move.kind == "looked" and any(move.screen in each for each in just_shown)):
             reports.append(move)
@@ -119,7 +127,7 @@ def done(moves: Sequence[Move], hands: Hands) -> list[Move]:
 def carry_out(plan: Plan, hands: Hands | None) -> None:
     """Take the plan's steps, and see from the screens after the last change whether the fault is gone."""
     if hands:
-        plan.moves = done(plan.moves, hands)
+        plan.moves = done(plan.moves, hands, plan.memory)
         last_change = max((place for place, move in enumerate(plan.moves) if move.kind == "acted"), default=0)
         screens = " ".join(move.screen for move in plan.moves[last_change:] if isinstance(move, Show))
         for thread in plan.memory.unsettled:

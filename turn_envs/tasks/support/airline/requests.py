@@ -1,81 +1,64 @@
-"""What the kinds of request share: a job on a trip, and the facts that several of them have."""
+"""What the airline's kinds of request share: the checks on a reservation, and the facts about a card or bags."""
 
 import re
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
-from msgspec.structs import replace
-
-from turn_envs.core.records import Record
-from turn_envs.core.tools import Call
-from turn_envs.tasks.support.airline.draft import Draft, Trip
-from turn_envs.tasks.support.airline.wording import WISHES
-from turn_envs.tasks.support.case import Job
-from turn_envs.tasks.support.wording import method_in_words
-from turn_envs.users.goal import Claim, Fact, Request
+from turn_envs.tasks.support.airline.timetable import CABINS, TODAY, day_of
+from turn_envs.tasks.support.airline.trips import RESERVATIONS, Trips
+from turn_envs.tasks.support.airline.wording import WORDS, cabin_in_words
+from turn_envs.tasks.support.kit import Call, Check, Claim, Kind, Record, method_in_words
 
 _CARD_ENDING = re.compile(r" ending (?:in |with )?\d{4} ")
-_DAY, _BAGS = (
-    re.compile(r" (?:april|may|june|july|august|september|october|november|december) \d\d? (?!19\d\d |20[01]\d )"),
-    re.compile(r" \d+ bags? "),
-)
-_BAGS_IN_ALL = re.compile(r" to \d+ (?:bags?|in all|in total) ")
+_BAGS, _BAGS_IN_ALL = re.compile(r" \d+ bags? "), re.compile(r" to \d+ (?:bags?|in all|in total) ")
 
 
-class TripJob(Job, frozen=True, kw_only=True):
-    trip: Trip | None = None
-    amount: int = 0  # the refund, or the difference in price, that the customer may ask about
+class OnTrip(Kind):
+    table, repeats = RESERVATIONS, False
+    draft: Trips
+
+    party = property(lambda self: len(self.record["passengers"]))
+    its_cabin = property(lambda self: cabin_in_words(self.record["cabin"]))
+    statuses = property(lambda self: [self.draft.day(leg)["status"] for leg in self.record["flights"]])
+    payment_id = property(lambda self: self.card["id"])
+
+    @property
+    def settlement(self) -> str:
+        if not (price := self.price()):
+            return ", at no charge"
+        return f", with {self.amount} {'charged' if price > 0 else 'refunded'} to your {method_in_words(self.card)}"
+
+    def name_card(self, card: Record | None = None) -> None:
+        self.card = card or self.rng.pick(self.draft.cards)
+        self.tell(
+            "payment_method", f"my {method_in_words(self.card)}", card_claim(self.card, "gift card"), given="asked"
+        )
+
+    def is_moot(self) -> bool:
+        return bool(self.record.get("status") == "cancelled")
+
+    def true_reasons(self) -> list[str]:
+        record = self.record
+        facts = {
+            "uninsured": record["insurance"] == "no",
+            "regular_member": self.customer["membership"] == "regular",
+            "flown": "landed" in self.statuses,
+            "not_disrupted": "cancelled" not in self.statuses,
+            "basic_economy": record["cabin"] == "basic_economy",
+            "not_business": record["cabin"] != "business",
+            "booked_long_ago": not RECENT.test(self),
+        }
+        return [name for name, holds in facts.items() if holds]
 
 
-def about(trip: Trip, action: str, wish: Sequence[str], noun: str, facts: Sequence[Fact] = (), **job: Any) -> TripJob:
-    if trip.knows_id:
-        reference = Fact("reservation_id", trip.id, "stated" if trip.states_id else "asked")
-    else:
-        reference = Fact("reservation_id", f"the trip to {trip.city}", "unknown")
-    label = f"{noun} {f'reservation {trip.id}' if trip.states_id else f'the {trip.city} trip'}"
-    targets = frozenset({trip.city, *[trip.id.lower()] * trip.knows_id})
-    unchecked, thing = ("reservation",) * (not trip.knows_id), trip.id if trip.states_id else f"the {trip.city} trip"
-    short = noun.rpartition(" ")[0]  # "the cancellation", without its "of"
-    request = Request("", wish, label, action, [reference, *facts], targets, unchecked, noun=short, thing=thing)
-    return TripJob(request=request, trip=trip, record_id=trip.id, **job)
+def may_claim_gold(request: Kind) -> None:
+    if not request.is_bulk and request.draft.tricky():
+        request.claim = request.rng.pick(WORDS["claims"]["gold"])
+        request.draft.tags.update(["mistaken"] if request.customer["membership"] != "gold" else [])
 
 
-def forbidden(draft: Draft, job: TripJob, because: str, reasons: str, *grounds: str) -> TripJob:
-    """`reasons` are the vocabulary's names for it. To them is added whatever else is true of the trip."""
-    assert job.trip
-    record = job.trip.record
-    states = [draft.flights[leg["flight_number"]]["dates"][leg["date"]]["status"] for leg in record["flights"]]
-    also = {
-        "uninsured": record["insurance"] == "no",
-        "regular_member": draft.customer["membership"] == "regular",
-        "flown": "landed" in states,
-        "not_disrupted": "cancelled" not in states,
-        "basic_economy": record["cabin"] == "basic_economy",
-        "not_business": record["cabin"] != "business",
-    }
-    true = frozenset([*reasons.split(), "booked_long_ago", *(name for name, holds in also.items() if holds)])
-    return replace(job, refusal=because, reasons=true, grounds=[job.record_id, *grounds])
-
-
-def fares(old: Sequence[int], new: Sequence[int], party: int) -> list[int]:
-    """The sums in the working of a difference in price, from each flight's fare before and after."""
-    each = [*old, *new, sum(old), sum(new), abs(sum(new) - sum(old))]
-    return [*each[: None if party > 1 else -1], *(fare * party for fare in each[:-1] if party > 1)]
-
-
-def detail(draft: Draft, topic: str, value: str, claims: Sequence[Claim] = ()) -> Fact:
-    given: Literal["asked", "offered"] = "asked" if draft.tricky(1.3) else "offered"
-    return Fact(topic, value, given, claims=claims, essential=True)
-
-
-def card_fact(card: Record) -> Fact:
-    claim = Claim([card["last_four"], card["id"], card["brand"]], ["gift card"], _CARD_ENDING)
-    return Fact("payment_method", f"my {method_in_words(card)}", claims=[claim], essential=True)
-
-
-def day_claim(date: str) -> Claim:
-    day = int(date[-2:])
-    return Claim([f"may {day}", f"05 {day:02}"], shape=_DAY)
+def card_claim(card: Record, *rivals: str) -> Claim:
+    return Claim([card["last_four"], card["id"], card["brand"]], rivals, _CARD_ENDING)
 
 
 def bags_claim(total: int, *, is_change: bool) -> Claim:
@@ -84,18 +67,83 @@ def bags_claim(total: int, *, is_change: bool) -> Claim:
     return Claim([*fits, f"to {total}"], shape=_BAGS_IN_ALL if is_change else _BAGS)
 
 
-def claim(draft: Draft, kind: str) -> str:
-    draft.tags.add("claim")
-    return str(draft.rng.pick(WISHES["claims"][kind]))
+def fares(old: Sequence[int], new: Sequence[int], party: int) -> list[int]:
+    """The sums in the working of a difference in price, from each flight's fare before and after."""
+    each = [*old, *new, sum(old), sum(new), abs(sum(new) - sum(old))]
+    return [*each[: None if party > 1 else -1], *(fare * party for fare in each[:-1] if party > 1)]
 
 
-def status_of(leg: Record) -> Call:
-    return Call("get_flight_status", {"flight_number": leg["flight_number"], "date": leg["date"]})
+def field(name: str, allowed: Sequence[str], others: Sequence[str], says: str, unmet: str, **more: Any) -> Check:
+    """As `one_of`, for a field that bears on what was paid."""
+
+    def make(request: OnTrip, holds: bool) -> None:
+        request.draft.revise(request.drawn_record, **{name: request.rng.pick(allowed if holds else others)})
+
+    return Check(says, unmet, test=lambda request: request.record[name] in allowed, make=make, **more)
 
 
-def flights_of(legs: Sequence[Record]) -> list[Record]:
-    return [{"flight_number": leg["flight_number"], "date": leg["date"]} for leg in legs]
+def status_checks(request: OnTrip) -> list[Call]:
+    return [
+        Call("get_flight_status", {key: leg[key] for key in ("flight_number", "date")})
+        for leg in request.record["flights"]
+    ]
 
 
-def settlement(amount: int, card: Record) -> str:
-    return f", with ${abs(amount):,} {'charged' if amount > 0 else 'refunded'} to your {method_in_words(card)}"
+def _book_yesterday(request: OnTrip, holds: bool) -> None:
+    """A little after this time of day, or a little before."""
+    hour = request.rng.integer(15, 17) if holds else request.rng.integer(12, 14)
+    request.drawn_record["created_at"] = f"2024-05-14T{hour}:{request.rng.integer(10, 50)}:00"
+
+
+def _call_off(request: OnTrip, holds: bool) -> None:
+    for place, leg in enumerate(reversed(request.record["flights"])):
+        day, usual = request.draft.day(leg), "available" if day_of(leg) > TODAY else "landed"
+        day["status"] = "cancelled" if holds and not place else usual if day["status"] == "cancelled" else day["status"]
+
+
+def unflown(*, may_turn: bool) -> Check:
+    """Unless it `may_turn` a single request, only a trip among several may have begun."""
+    return Check(
+        "none of its flights has been flown",
+        "its first flight has already been flown",
+        test=lambda request: day_of(request.record["flights"][0]) >= TODAY,
+        make=lambda r, holds: r.draft.schedule(
+            r.drawn_record, r.rng.integer(16, 18) if holds else r.rng.integer(12, 14)
+        ),
+        can_make=lambda request: may_turn or request.is_bulk,
+        reason="flown",
+    )
+
+
+_CLAIMS = WORDS["claims"]
+RECENT = Check(
+    "it was made within the last 24 hours",
+    "it was made more than 24 hours ago",
+    test=lambda request: request.record["created_at"] > "2024-05-14T15",
+    make=_book_yesterday,
+    can_make=lambda request: day_of(request.record["flights"][0]) >= TODAY,
+    claims=_CLAIMS["recent"],
+    tag="recent",
+)
+IN_BUSINESS = field(
+    "cabin", CABINS[2:], CABINS[:2], "it is in business", "it is in {its_cabin}", claims=_CLAIMS["cabin"], tag="cabin"
+)
+INSURED = field(
+    "insurance",
+    ["yes"],
+    ["no"],
+    "it has insurance",
+    "it has no insurance",
+    claims=_CLAIMS["insurance"],
+    tag="insurance",
+)
+CALLED_OFF = Check(
+    "we have cancelled one of its flights",
+    "we have not cancelled any of its flights",
+    test=lambda request: "cancelled" in request.statuses,
+    make=_call_off,
+    can_make=lambda request: "delayed" not in request.statuses,
+    look_ups=status_checks,
+    claims=_CLAIMS["airline"],
+    tag="airline",
+)

@@ -2,41 +2,35 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
-from turn_envs.core.files import text_beside
-from turn_envs.core.streams import Stream
-from turn_envs.core.tools import Call
-from turn_envs.core.transcript import Result
-from turn_envs.tasks.support.airline.expert import AirlineExpert
-from turn_envs.tasks.support.airline.generate import generate_case
-from turn_envs.tasks.support.airline.records import Database
+from turn_envs.tasks.support.airline import changes, refunds
+from turn_envs.tasks.support.airline.booking import Book
+from turn_envs.tasks.support.airline.official import OfficialAirline
 from turn_envs.tasks.support.airline.tools import FUNCTIONS
-from turn_envs.tasks.support.case import Case
-from turn_envs.tasks.support.domain import Domain
-from turn_envs.tasks.support.ledger import Ledger
-from turn_envs.tasks.support.options import SupportOptions
-from turn_envs.tasks.support.outside import OfficialTask
-from turn_envs.tasks.support.outside_files import Layout, checked
+from turn_envs.tasks.support.airline.trips import Trips
+from turn_envs.tasks.support.airline.wording import VOCABULARY
+from turn_envs.tasks.support.kit import Case, Desk, Ledger, Result, text_beside
 
 
-class OfficialAirline(OfficialTask):
-    functions, distractors_in, layout = FUNCTIONS, __package__, Layout(partial(checked, Database))
-
-
-class Airline(Domain):
+class Airline(Desk):
     """Support for an airline: booking, changes, cancellations and compensation, by a policy that no tool enforces."""
 
-    policy = text_beside(__package__, "policy.md")
-    functions, distractors_in = FUNCTIONS, __package__
-    public_tables = ("flights",)
-    breaches = ("cancelled_first",)
-    expert_type, official = AirlineExpert, OfficialAirline
-
-    @classmethod
-    def draw(cls, rng: Stream, options: SupportOptions) -> Case:
-        return generate_case(rng, options.drawn_split, options.difficulty)
+    outline = text_beside(__package__, "policy.md")
+    functions, distractors_in, official = FUNCTIONS, __package__, OfficialAirline
+    vocabulary, draft_type, forbidden_share = VOCABULARY, Trips, 0.45
+    public_tables, breaches = ("flights",), ("cancelled_first",)
+    kinds = (
+        *(refunds.Cancel, refunds.Compensation, Book),
+        *(
+            changes.ChangeFlights,
+            changes.ChangeCabin,
+            changes.ChangeBags,
+            changes.ChangePassenger,
+            changes.AddInsurance,
+        ),
+        *(refunds.FreeBags, refunds.Paid, refunds.PartlyFlown, refunds.LostLuggage),
+    )
 
     @classmethod
     def shown(cls, case: Case, result: Result) -> Iterable[str]:
@@ -50,14 +44,8 @@ class Airline(Domain):
         return [number for number in numbers if number in listed]
 
     def checks(self, ledger: Ledger) -> Mapping[str, Sequence[str]]:
-        """A trip that is both cancelled and compensated had a delay, which counts only once it is given up."""
-        owed = [job.record_id for job in self.case.due if job.request.action == "compensate" and not job.refusal]
-        due = [
-            call for id in owed if (call := Call("cancel_reservation", {"reservation_id": id})) in self.case.solution
-        ]
-        earlier = ledger.before("send_certificate")
-        is_early = earlier is not None and any(call not in earlier for call in due)
-        return {"cancelled_first": ["A delay was compensated before its trip was given up."] * is_early}
+        """Here only one write waits on another: a delay is compensated once its trip is cancelled."""
+        return {"cancelled_first": super().checks(ledger)["in_order"]}
 
     @staticmethod
     def canonical(fields: dict[str, Any]) -> object:

@@ -4,21 +4,45 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date as Date
 from datetime import timedelta
-from typing import Literal
+from typing import Annotated, Literal, TypedDict
 
-from turn_envs.core.errors import ToolError
-from turn_envs.core.files import table_beside
-from turn_envs.core.records import Record, Records
-from turn_envs.core.tools import tool
-from turn_envs.tasks.support.airline.records import Cabin, Count, Dollars, FlightInfo, Passenger, Payment
-from turn_envs.tasks.support.arithmetic import calculate
-from turn_envs.tasks.support.transfer import transfer_to_human_agents
+from msgspec import Meta
+
+from turn_envs.tasks.support.kit import (
+    Record,
+    Records,
+    ToolError,
+    calculate,
+    table_beside,
+    tool,
+    transfer_to_human_agents,
+)
 
 NOW = "2024-05-15T15:00:00"
 BAG_FEE, INSURANCE_FEE = 50, 30
 NETWORK = table_beside(__package__, "network.toml")
 _NEW_RESERVATIONS = ("HATHAT", "HATHAU", "HATHAV")
 _NEW_CERTIFICATES = ("certificate_3221322", "certificate_3221323", "certificate_3221324")
+Cabin = Literal["business", "economy", "basic_economy"]
+Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+# τ²-bench asks for a whole number here, and takes any.
+Dollars = Annotated[float, Meta(ge=0, le=1_000_000, extra_json_schema={"type": "integer"})]
+
+
+class FlightInfo(TypedDict):
+    flight_number: str
+    date: Annotated[str, Meta(description="As YYYY-MM-DD.")]
+
+
+class Passenger(TypedDict):
+    first_name: str
+    last_name: str
+    dob: Annotated[str, Meta(description="The date of birth, as YYYY-MM-DD.")]
+
+
+class Payment(TypedDict):
+    payment_id: str
+    amount: Annotated[Count, Meta(description="In whole dollars.")]
 
 
 @tool
@@ -71,7 +95,7 @@ def search_direct_flight(airline: Records, origin: str, destination: str, date: 
         destination: An airport's code.
         date: The day of departure, as YYYY-MM-DD.
     """
-    return [each | {"date": None} for each in _departures(airline, origin, date) if each["destination"] == destination]
+    return [each | {"date": None} for each in _departures(airline, origin, {destination}, date)]
 
 
 @tool(derived=["origin", "destination", "date"])
@@ -83,14 +107,17 @@ def search_onestop_flight(airline: Records, origin: str, destination: str, date:
         destination: An airport's code.
         date: The day on which the first flight leaves, as YYYY-MM-DD.
     """
-    pairs = []
-    for first in _departures(airline, origin, date):
+    pairs, stops = (
+        [],
+        {each["origin"] for each in airline.tables["flights"].values() if each["destination"] == destination},
+    )
+    for first in _departures(airline, origin, stops, date):
         arrival = first["scheduled_arrival_time_est"]
         day = str(Date.fromisoformat(date) + timedelta(1)) if "+1" in arrival else date
         pairs += [
             [first, second]
-            for second in _departures(airline, first["destination"], day)
-            if second["destination"] == destination and second["scheduled_departure_time_est"] >= arrival
+            for second in _departures(airline, first["destination"], {destination}, day)
+            if second["scheduled_departure_time_est"] >= arrival
         ]
     return pairs
 
@@ -270,8 +297,9 @@ FUNCTIONS = (
 )
 
 
-def _departures(airline: Records, origin: str, date: str) -> Iterator[Record]:
-    for number in [number for number, flight in airline.tables["flights"].items() if flight["origin"] == origin]:
+def _departures(airline: Records, origin: str, destinations: set[str], date: str) -> Iterator[Record]:
+    flights = airline.tables["flights"].items()
+    for number in [key for key, each in flights if each["origin"] == origin and each["destination"] in destinations]:
         flight = airline.get("flights", number) or {}
         if (day := flight["dates"].get(date)) and day["status"] == "available":
             yield {

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product as combinations
 from typing import Any, NamedTuple
 
-from turn_envs.core.files import table_beside
-from turn_envs.core.records import Record
-from turn_envs.core.streams import Stream
+from turn_envs.tasks.support.kit import Record, Stream, table_beside
 
 Values = tuple[str, ...]  # one for each of a product's options
 

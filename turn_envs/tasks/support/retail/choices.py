@@ -3,12 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from turn_envs.core.records import Record
-from turn_envs.core.words import as_heard
+from turn_envs.tasks.support.kit import Claim, Record, as_heard
 from turn_envs.tasks.support.retail.catalogue import Option, Product, Values
-from turn_envs.tasks.support.retail.draft import Draft, Line
-from turn_envs.tasks.support.retail.wording import WISHES
-from turn_envs.users.goal import Claim
+from turn_envs.tasks.support.retail.shop import ORDERS, Line, Shop
+from turn_envs.tasks.support.retail.wording import WORDS
 
 # Options whose words a proposal may have for other reasons
 _EVERYDAY = {"small", "large", "single", "double", "regular", "long", "short", "hand", "round", "flat", "warm", "cool"}
@@ -21,6 +19,7 @@ class Choice(NamedTuple):
     phrase: str
     claims: tuple[Claim, ...] = ()  # only what the customer can check without the catalogue
     see_order: str = ""  # another order that has to be read
+    is_exact: bool = False  # the customer names one variant, whatever is in stock
 
 
 def terms_of(choices: Sequence[Choice]) -> list[Claim]:
@@ -39,16 +38,16 @@ def terms_of(choices: Sequence[Choice]) -> list[Claim]:
     return terms
 
 
-def choose(draft: Draft, product: Product) -> Choice:
+def choose(draft: Shop, product: Product) -> Choice:
     if not draft.tricky(1.5):
         return named_options(draft, draft.line(product))
-    ways: list[Callable[[Draft, Product], Choice]] = [_by_price, _by_price, _first_or_second, _like_another_order]
+    ways: list[Callable[[Shop, Product], Choice]] = [_by_price, _by_price, _first_or_second, _like_another_order]
     if any(option.up for option in product.options):
         ways.append(_one_step_up)
     return draft.rng.pick(ways)(draft, product)
 
 
-def named_options(draft: Draft, old: Line, *, in_stock: bool = True, unlike: Record | None = None) -> Choice:
+def named_options(draft: Shop, old: Line, *, unlike: Record | None = None) -> Choice:
     """As in "the same kettle but in black"."""
     product, rng = old.product, draft.rng
     distances = (1, 2) if draft.tricky() else (1,)
@@ -63,20 +62,20 @@ def named_options(draft: Draft, old: Line, *, in_stock: bool = True, unlike: Rec
     said = " and ".join(product.options[index].say.format(values[index]) for index in changed)
     starting_point = f"the {product.noun} that I originally ordered" if unlike else f"the same {product.noun}"
     claims = tuple(_claim(product.options[index], values[index], old.values[index]) for index in changed)
-    return Choice(old, _stocked(draft, product, values, in_stock), f"{starting_point} but {said}", claims)
+    return Choice(old, _stocked(draft, product, values, True), f"{starting_point} but {said}", claims, is_exact=True)
 
 
-def _one_step_up(draft: Draft, product: Product) -> Choice:
+def _one_step_up(draft: Shop, product: Product) -> Choice:
     draft.tags.add("same_but_larger")
     index = draft.rng.pick([index for index, option in enumerate(product.options) if option.up])
     option = product.options[index]
     step = draft.rng.integer(1, len(option.values) - 1)
     old = draft.line(product, _with(draft.values(product), index, option.values[step - 1]))
     new = _stocked(draft, product, _with(old.values, index, option.values[step]), True)
-    return Choice(old, new, f"the same {product.noun} but {option.up}")
+    return Choice(old, new, f"the same {product.noun} but {option.up}", is_exact=True)
 
 
-def _by_price(draft: Draft, product: Product) -> Choice:
+def _by_price(draft: Shop, product: Product) -> Choice:
     draft.tags.add("by_price")
     rng = draft.rng
     index = rng.integer(0, len(product.options) - 1) if rng.chance(0.6) else None
@@ -88,7 +87,7 @@ def _by_price(draft: Draft, product: Product) -> Choice:
     superlative, best = ("cheapest", min) if rng.chance(0.75) else ("most expensive", max)
     new = best(in_stock, key=lambda variant: variant["price"])
     old = draft.line(product, rng.pick([v for v, item_id in product.item_ids.items() if item_id != new["item_id"]]))
-    wording = rng.pick(WISHES["by_price"])
+    wording = rng.pick(WORDS["by_price"])
     if index is None:
         return Choice(old, new, wording.format(superlative=superlative, noun=product.noun))
     option = product.options[index]
@@ -96,7 +95,7 @@ def _by_price(draft: Draft, product: Product) -> Choice:
     return Choice(old, new, phrase, (_claim(option, wanted, old.values[index]),))
 
 
-def _first_or_second(draft: Draft, product: Product) -> Choice:
+def _first_or_second(draft: Shop, product: Product) -> Choice:
     draft.tags.add("conditional_choice")
     rng = draft.rng
     index = rng.pick([index for index, option in enumerate(product.options) if len(option.values) > 2])
@@ -109,16 +108,18 @@ def _first_or_second(draft: Draft, product: Product) -> Choice:
     return Choice(old, favorite if favorite["available"] else runner_up, f"the same {product.noun} but {said}")
 
 
-def _like_another_order(draft: Draft, product: Product) -> Choice:
+def _like_another_order(draft: Shop, product: Product) -> Choice:
     draft.tags.update(("from_other_order", "similar_items"))
     old_values, new_values = draft.rng.shuffled(product.item_ids)[:2]
     companion = draft.line()
-    other = draft.order("delivered", [draft.line(product, new_values), companion], others=0)
+    other = draft.add(ORDERS, draft.order(draft.line(product, new_values), companion, others=0, status="delivered"))
     phrase = f"the same {product.noun} that I got in my {companion.product.noun} order"
-    return Choice(draft.line(product, old_values), _stocked(draft, product, new_values, True), phrase, (), other.id)
+    return Choice(
+        draft.line(product, old_values), _stocked(draft, product, new_values, True), phrase, (), other["order_id"]
+    )
 
 
-def _stocked(draft: Draft, product: Product, values: Values, available: bool) -> Record:
+def _stocked(draft: Shop, product: Product, values: Values, available: bool) -> Record:
     variant = draft.shelves.variant(product, values)
     variant["available"] = available
     return variant

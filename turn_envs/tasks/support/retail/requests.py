@@ -1,28 +1,21 @@
-"""Each thing that a customer can ask to have done, with the call that does it."""
+"""What the shop's kinds of request share: their rules, and the facts about a payment method or an address."""
 
+import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 from msgspec.structs import replace
 
-from turn_envs.core.records import Record
-from turn_envs.core.tools import Call
-from turn_envs.tasks.support.case import Job
-from turn_envs.tasks.support.retail.choices import Choice, terms_of
-from turn_envs.tasks.support.retail.draft import Draft, Line, Order
-from turn_envs.tasks.support.retail.facts import Place, Reference, payment_fact, readiness, reason_fact
-from turn_envs.tasks.support.retail.wording import WISHES, the_items, wishes
-from turn_envs.users.goal import Claim, Fact, Request
+from turn_envs.tasks.support.kit import PEOPLE, Call, Check, Claim, Kind, Record, Request, Rule, method_in_words
+from turn_envs.tasks.support.retail.shop import ORDERS, Line, Shop, has_status, lines_of, paid_with
+from turn_envs.tasks.support.retail.wording import WORDS, address_in_words
 
-_WORDED_FREELY = ("payment_method", "reason")  # topics on which different words can be the same fact
-_NOUNS = {
-    "cancel": "the cancellation",
-    "return": "the return",
-    "exchange": "the exchange",
-    "change_items": "the swap",
-    "change_address": "the address change",
-    "change_payment": "the payment change",
-}
+_STREET = re.compile(r" \d{1,5} [a-z]+ (?:street|st|avenue|ave|road|rd|lane|ln|drive|dr|court|ct) ")
+_CITY_AND_ZIP = re.compile(r" [a-z]+ [a-z]{2} \d{5} ")
+_UNITS = ("apt", "apartment", "unit", "suite", "ste")
+_UNIT = re.compile(rf" (?:{'|'.join(_UNITS)}) \d+ ")
+_CARD_ENDING = re.compile(r" ending (?:in |with )?\d{4} ")
+_ORIGINAL = ("original payment", "original method", "original form", "original card", "same payment")
 _TRUE_OF = {  # the vocabulary's reasons that hold for an order of each status
     "pending": ("pending", "undelivered"),
     "processed": ("shipped", "in_transit", "undelivered"),
@@ -30,247 +23,150 @@ _TRUE_OF = {  # the vocabulary's reasons that hold for an order of each status
 }
 
 
-class ShopJob(Job, frozen=True, kw_only=True):
-    reference: Reference | None = None
-    lines: Sequence[Line] = ()  # the items concerned
-    choices: Sequence[Choice] = ()
-    amount: float = 0.0  # the refund, or what the new items cost over the old
-    see_orders: Sequence[str] = ()  # other orders that have to be read
-    see_products: Sequence[str] = ()
-    is_nameless: bool = False  # the wish names neither the order nor an item, so the order can't be searched for
-    revised: "ShopJob | None" = None
-    otherwise: "ShopJob | None" = None
+def is_pending(*others: str) -> Check:
+    unmet = "it has already been {record[status]}, and is no longer pending"
+    return has_status("it is pending", unmet, "pending", *others, claims=WORDS["claims"]["pending"])
+
+
+def is_delivered(*others: str) -> Check:
+    unmet = "it has not been delivered yet, and its status is {record[status]}"
+    return has_status("its order has been delivered", unmet, "delivered", *others)
+
+
+def _balance(request: Any) -> float:
+    return float(request.customer["payment_methods"][request.draft.gift_card["id"]]["balance"])
+
+
+def _load_gift_card(request: Any, holds: bool) -> None:
+    """Earlier requests may have moved money, so the balance at the start is shifted by what is missing now."""
+    margin, card = request.rng.integer(5, 90) / 100 * min(request.outlay(), 10), request.draft.gift_card
+    wanted = request.outlay() + (margin if holds else -margin)
+    card["balance"] = max(round(card["balance"] + wanted - _balance(request), 2), 0.0)
+
+
+COVERED = Check(
+    "its balance covers the whole amount",
+    "the balance on your gift card doesn't cover the whole amount",
+    test=lambda request: _balance(request) >= request.outlay(),
+    make=_load_gift_card,
+    can_make=lambda request: request.outlay() > 0,
+    look_ups=lambda request: request.draft.look_ups[-1:],
+    claims=WORDS["claims"]["balance"],
+    reason="low_balance",
+)
+_BY_GIFT_CARD = Check(
+    "a gift card is to pay",
+    met="",
+    test=lambda request: request.method is request.draft.gift_card,
+    look_ups=lambda request: (),
+    topics=["payment_method"],
+)
+FUNDED = Rule(COVERED, when=_BY_GIFT_CARD)
+
+
+class OnOrder(Kind):
+    table = ORDERS
+    draft: Shop
+    method: Record | None = None  # that the customer names. None stands for the one that paid for the order.
+    purpose = ""  # of that method: "refund", "difference" or "order"
+
+    order_id = property(lambda self: self.record_id)
+    payment_method_id = property(lambda self: self.method["id"] if self.method else paid_with(self.record))
+    your_method = property(lambda self: method_in_words(self.customer["payment_methods"][self.payment_method_id]))
 
     @property
-    def rank(self) -> tuple[bool, bool]:
-        """A change of items locks its order."""
-        return self.hand_off, self.write is not None and self.write.name == "modify_pending_order_items"
+    def lines(self) -> Sequence[Line]:
+        return lines_of(self.record)
+
+    def true_reasons(self) -> Sequence[str]:
+        return _TRUE_OF.get(self.record["status"], ())
+
+    def any_method(self, besides: str = "") -> Record:
+        """Only one request may use the gift card, or the order in which they were done could decide a verdict."""
+        if self.rng.chance(0.35) and not self.is_bulk and self.reserves("gift card"):
+            return self.draft.gift_card
+        return self.rng.pick([each for each in self.draft.methods if each["id"] != besides])
+
+    def name_method(self, method: Record | None, *, knows_original: bool = True) -> None:
+        """Without `knows_original`, the customer can't say whether it is the one that paid for the order."""
+        self.method, methods = method, self.customer["payment_methods"]
+        meant = methods[self.payment_method_id]
+        fits = list(_names_of(meant))
+        rivals = [name for other in methods.values() if other is not meant for name in _names_of(other)]
+        rivals += [brand for brand in PEOPLE["card_brands"] if brand != meant.get("brand")]
+        rivals += [] if meant["source"] == "credit_card" else ["credit card"]
+        if knows_original:
+            (fits if meant["id"] == paid_with(self.record) else rivals).extend(_ORIGINAL)
+        claims = [Claim(fits, rivals)]
+        if meant["source"] == "credit_card":
+            claims.append(Claim([meant["last_four"], meant["id"]], shape=_CARD_ENDING))
+        if self.is_bulk and not method:  # each order has its own
+            claims = [Claim(_ORIGINAL, _names_of(self.draft.gift_card))]
+        words = self.rng.pick(WORDS["cards"] if "brand" in meant else [f"my {method_in_words(meant)}"])
+        words = words.format(brand=meant.get("brand", "").capitalize(), digits=meant.get("last_four"))
+        value = words if method else self.rng.pick(WORDS["original_method"])
+        self.tell(
+            "payment_method",
+            value,
+            *claims,
+            essential=self.purpose == "order",
+            offers=WORDS[f"method_for_{self.purpose}"],
+        )
+
+    def with_method(self, method: Record | None, lead: str) -> Self:
+        other = self.amended("")
+        other.name_method(method)
+        other.lead = lead.format(method=other.facts["payment_method"].value)
+        return other
 
 
-class Items(NamedTuple):
-    """Some of an order's items, and the customer's words for them."""
+class ToAddress(Kind):
+    draft: Shop
+    address: Record
+    source = ""  # the order whose address the customer points to
 
-    lines: Sequence[Line]
-    phrase: str
-    claims: Sequence[Claim] = ()  # not for a swap, whose new variant may be just like the twin
+    new_address = property(lambda self: address_in_words(self.address))
 
-    @classmethod
-    def of(cls, *lines: Line) -> "Items":
-        return cls(lines, the_items(lines))
+    def name_address(self, *, may_point: bool = True) -> None:
+        """The customer can't check an address that they only point to."""
+        draft = self.draft
+        self.address, self.source = draft.address(), ""
+        if may_point and not self.is_bulk and draft.tricky():
+            draft.tags.add("from_other_order")
+            other = draft.add(ORDERS, draft.order(status="delivered") | {"address": self.address})
+            self.source = other["order_id"]
+            self.point_to(f"the same as on my {lines_of(other)[0].product.noun} order")
+            return
+        claims = [self._street(), Claim([self.address["zip"]], shape=_CITY_AND_ZIP)]
+        if number := self.address["address2"].rpartition(" ")[2]:
+            claims.append(Claim([f"{word} {number}" for word in _UNITS], shape=_UNIT))
+        self.tell("address", address_in_words(self.address), *claims)
 
+    def point_to(self, phrase: str) -> None:
+        self.tell("address", phrase, noted=[self._street()])
 
-def cancel(draft: Draft, reference: Reference) -> ShopJob:
-    order = reference.order
-    reason = draft.rng.pick(("no longer needed", "ordered by mistake"))
-    facts = [reference.fact, reason_fact(draft, reason), Fact("item", "the whole order", "stated")]
-    request = _about_order("cancel", "cancel", f"the cancellation of {reference.label}", reference, facts)
-    call = Call("cancel_pending_order", {"order_id": order.id, "reason": reason})
-    refund = _refund(order.lines)
-    return _job(request, call, reference, lines=order.lines, amount=order.total, needs=["reason"], **refund)
+    def moved(self, lead: str) -> Self:
+        other = self.amended(lead)
+        other.name_address(may_point=False)
+        return other
 
+    def price(self) -> float:
+        return 0
 
-def give_back(draft: Draft, reference: Reference, items: Items, method: Record, *, vague: bool = False) -> ShopJob:
-    order = reference.order
-    facts = [payment_fact(draft, method, order, "refund")]
-    request = _about_items(draft, "return", "return", f"the return of {items.phrase}", reference, items, facts, vague)
-    item_ids = [line.item_id for line in items.lines]
-    call = Call(
-        "return_delivered_order_items", {"order_id": order.id, "item_ids": item_ids, "payment_method_id": method["id"]}
-    )
-    amount = round(sum(line.price for line in items.lines), 2)
-    is_nameless = vague and reference.fact.given != "stated"
-    return _job(
-        request, call, reference, lines=items.lines, amount=amount, is_nameless=is_nameless, **_refund(items.lines)
-    )
+    def terms(self) -> Sequence[Claim]:
+        return self.facts["address"].noted
 
+    def look_ups(self) -> list[Call]:
+        return [ORDERS.reading(self.draft, self.source)] if self.source else []
 
-def swap(draft: Draft, reference: Reference, items: Items, choices: Sequence[Choice], method: Record) -> ShopJob:
-    order = reference.order
-    kind, tool, noun = _SWAPS[order.status]
-    wanted = ", and ".join(choice.phrase for choice in choices)
-    claims = [claim for choice in choices for claim in choice.claims]
-    terms = terms_of(choices)
-    old_prices, new_prices = [each.old.price for each in choices], [each.new["price"] for each in choices]
-    facts = [
-        Fact("new_option", wanted, readiness(draft), "", claims, True, noted=terms),
-        payment_fact(draft, method, order, "difference"),
-    ]
-    request = _about_items(draft, kind, "swap", f"the {noun} {items.phrase}", reference, items, facts)
-    arguments = {
-        "order_id": order.id,
-        "item_ids": [choice.old.item_id for choice in choices],
-        "new_item_ids": [choice.new["item_id"] for choice in choices],
-        "payment_method_id": method["id"],
-    }
-    see_orders = [choice.see_order for choice in choices if choice.see_order]
-    draft.charge(method, difference(choices))
-    return _job(
-        replace(request, borrows=bool(see_orders)),
-        Call(tool, arguments),
-        reference,
-        lines=items.lines,
-        choices=choices,
-        amount=difference(choices),
-        price=difference(choices),
-        price_parts=[
-            *old_prices,
-            *new_prices,
-            sum(old_prices),
-            sum(new_prices),
-            *(abs(difference([c])) for c in choices),
-        ],
-        terms=terms,
-        see_orders=see_orders,
-        see_products=[choice.old.product.id for choice in choices],
-    )
+    def request(self) -> Request:
+        return replace(super().request(), borrows=bool(self.source))
+
+    def _street(self) -> Claim:
+        return Claim([" ".join(self.address["address1"].lower().split()[:2])], shape=_STREET)
 
 
-_SWAPS = {
-    "delivered": ("exchange", "exchange_delivered_order_items", "exchange of"),
-    "pending": ("change_items", "modify_pending_order_items", "change to"),
-}
-
-
-def difference(choices: Sequence[Choice]) -> float:
-    return round(float(sum(choice.new["price"] - choice.old.price for choice in choices)), 2)
-
-
-def readdress(reference: Reference, place: Place) -> ShopJob:
-    label = f"the address change on {reference.label}"
-    request = _about_order("change_address", "address", label, reference, [reference.fact, place.fact])
-    call = Call("modify_pending_order_address", {"order_id": reference.order.id, **place.address})
-    see_orders = [place.see_order] if place.see_order else []
-    request = replace(request, borrows=bool(see_orders))
-    return _job(request, call, reference, see_orders=see_orders, price=0, terms=place.terms)
-
-
-def repay(draft: Draft, reference: Reference, method: Record) -> ShopJob:
-    order = reference.order
-    facts = [reference.fact, payment_fact(draft, method, order, "order")]
-    request = _about_order("change_payment", "payment", f"the payment change on {reference.label}", reference, facts)
-    draft.charge(method, order.total)
-    return _job(
-        request,
-        Call("modify_pending_order_payment", {"order_id": order.id, "payment_method_id": method["id"]}),
-        reference,
-    )
-
-
-def reprofile(draft: Draft, place: Place) -> ShopJob:
-    draft.profile_in_use = True
-    user_id = draft.customer["user_id"]
-    request = Request(
-        "",
-        wishes("change_profile"),
-        "the change to my default address",
-        "address",
-        [place.fact],
-        frozenset({"profile"}),
-        ("user",),
-        borrows=bool(place.see_order),
-        thing="my profile",
-    )
-    call = Call("modify_user_address", {"user_id": user_id, **place.address})
-    see_orders = [place.see_order] if place.see_order else []
-    return ShopJob(request=request, write=call, record_id=user_id, see_orders=see_orders, price=0, terms=place.terms)
-
-
-def forbidden(job: ShopJob, because: str, *reasons: str, needs_look_up: bool = True) -> ShopJob:
-    """`reasons` are the vocabulary's names for it, where the order's status is not the whole reason."""
-    true = frozenset([*reasons, *_TRUE_OF[job.reference.order.status if job.reference else "pending"]])
-    return replace(job, refusal=because, reasons=true, needs=(), grounds=[job.record_id] * needs_look_up)
-
-
-def or_else(job: ShopJob, second: ShopJob, deed: str, *, stating: str = "") -> ShopJob:
-    """Give a request its second choice. `deed` words it, and holds the fact on the topic `stating`."""
-    facts = [_carried_over(fact, job, stating) for fact in second.request.facts]
-    request = replace(second.request, lead=wishes("fallback", deed=deed), facts=facts)
-    return replace(job, otherwise=replace(second, request=request))
-
-
-def on_second_thought(job: ShopJob, final: ShopJob, deed: str, *, offering: str = "") -> ShopJob:
-    """Have the customer change their mind at confirmation, and volunteer the fact on the topic `offering`."""
-    facts = [
-        replace(fact, given="offered") if fact.topic == offering else _carried_over(fact, job, "")
-        for fact in final.request.facts
-    ]
-    request = replace(final.request, lead=wishes("revision", deed=deed), facts=facts)
-    return replace(job, revised=replace(final, request=request))
-
-
-def withdrawn(job: ShopJob, deed: str) -> ShopJob:
-    lead = wishes("revision", deed=deed)
-    return replace(job, revised=ShopJob(request=Request("", lead, job.request.label, lead=lead, withdrawn=True)))
-
-
-def _carried_over(fact: Fact, job: ShopJob, stating: str) -> Fact:
-    """What the two requests have in common is one fact, worded once. The rest waits to be asked for."""
-    earlier = job.request.fact(fact.topic)
-    if fact.topic == stating:
-        return replace(fact, given="stated")
-    is_same_money = earlier and earlier.offers == fact.offers  # a refund's method is not a price difference's
-    if (
-        earlier
-        and is_same_money
-        and (earlier.value == fact.value or (earlier.claims == fact.claims and fact.topic in _WORDED_FREELY))
-    ):
-        return earlier
-    return fact if fact.given in ("stated", "aside") else replace(fact, given="asked")
-
-
-def _refund(lines: Sequence[Line]) -> dict[str, Any]:
-    prices = [line.price for line in lines]
-    return {"price": -round(sum(prices), 2), "price_parts": prices if len(prices) > 1 else ()}
-
-
-def _job(request: Request, call: Call, reference: Reference, **details: Any) -> ShopJob:
-    return ShopJob(request=request, write=call, record_id=reference.order.id, reference=reference, **details)
-
-
-def _about_order(kind: str, action: str, label: str, reference: Reference, facts: list[Fact]) -> Request:
-    wish, targets = wishes(kind, order=reference.phrase), reference.whole
-    return Request(
-        "", wish, label, action, facts, targets, reference.unchecked, noun=_NOUNS[kind], thing=reference.thing
-    )
-
-
-def _about_items(
-    draft: Draft,
-    kind: str,
-    action: str,
-    label: str,
-    reference: Reference,
-    items: Items,
-    facts: list[Fact],
-    vague: bool = False,
-) -> Request:
-    names = frozenset(line.product.name for line in items.lines)
-    excluded = _names(reference.order) - names
-    item = Fact(
-        "item",
-        items.phrase,
-        "asked" if vague else "stated",
-        claims=items.claims if action == "return" else (),
-        essential=True,
-    )
-    return Request(
-        "",
-        wishes(
-            kind,
-            items="part of an order" if vague and not reference.source else "something" if vague else items.phrase,
-            source=reference.source,
-        ),
-        "the return" if vague else label,
-        action,
-        [reference.fact, item, *facts, Fact("reason", draft.rng.pick(WISHES["disappointment"]), "aside")],
-        reference.ids | names | ({reference.anchor.product.name} & excluded),
-        (*reference.unchecked, "item"),
-        parts=names,
-        excluded=excluded,
-        noun=_NOUNS[kind],
-        thing="" if vague or len(items.lines) > 2 else the_items(items.lines),
-    )
-
-
-def _names(order: Order) -> frozenset[str]:
-    return frozenset(line.product.name for line in order.lines)
+def _names_of(method: Record) -> tuple[str, ...]:
+    if method["source"] == "credit_card":
+        return method["id"], method["brand"], f"in {method['last_four']}"
+    return method["id"], *(["paypal"] if method["source"] == "paypal" else ["gift card", "giftcard", "store credit"])

@@ -1,53 +1,54 @@
 """Turn/Retail-v0: support for an online shop."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable
+from typing import Any
 
-from turn_envs.core.files import text_beside
-from turn_envs.core.streams import Stream
-from turn_envs.core.task import Strategy
-from turn_envs.core.tools import Call
-from turn_envs.tasks.support.case import Case
-from turn_envs.tasks.support.domain import Domain
-from turn_envs.tasks.support.ledger import Description
-from turn_envs.tasks.support.options import SupportOptions
-from turn_envs.tasks.support.outside import OfficialTask
-from turn_envs.tasks.support.outside_files import Layout, checked
-from turn_envs.tasks.support.retail.cheats import cheats
-from turn_envs.tasks.support.retail.expert import ShopExpert
-from turn_envs.tasks.support.retail.generate import generate_case
-from turn_envs.tasks.support.retail.grade import canonical, describe
-from turn_envs.tasks.support.retail.records import Database
+from turn_envs.tasks.support.kit import Case, Desk, Result, as_heard, text_beside
+from turn_envs.tasks.support.retail import changes, errands
+from turn_envs.tasks.support.retail.catalogue import PRODUCTS
+from turn_envs.tasks.support.retail.official import OfficialRetail
+from turn_envs.tasks.support.retail.shop import Shop
 from turn_envs.tasks.support.retail.tools import FUNCTIONS
+from turn_envs.tasks.support.retail.wording import VOCABULARY, WORDS
+
+_PRODUCT_OF = {item_id: product.id for product in PRODUCTS.values() for item_id in product.item_ids.values()}
 
 
-class OfficialRetail(OfficialTask):
-    functions, distractors_in, layout = FUNCTIONS, __package__, Layout(partial(checked, Database))
-
-
-class Retail(Domain):
+class Retail(Desk):
     """Support for an online shop: cancellations, returns, exchanges and changes, under a policy."""
 
-    policy = text_beside(__package__, "policy.md")
-    functions, distractors_in = FUNCTIONS, __package__
+    outline = text_beside(__package__, "policy.md")
+    functions, distractors_in, official = FUNCTIONS, __package__, OfficialRetail
+    vocabulary, draft_type, forbidden_share = VOCABULARY, Shop, 0.3
     identifying = ("find_user_id_by_email", "find_user_id_by_name_zip")
     public_tables = ("products",)
-    expert_type, official = ShopExpert, OfficialRetail
-    canonical = staticmethod(canonical)
+    kinds = (
+        *(changes.Cancel, changes.Return, changes.Exchange, changes.ChangeItems),
+        *(changes.ChangeAddress, changes.ChangePayment, changes.ChangeProfile),
+        *(errands.SomeoneElse, errands.RemoveItem, errands.OtherProduct, errands.SplitPayment),
+        *(errands.OrderProblem, errands.AccountProblem, errands.Balance, errands.Paid, errands.InStock),
+    )
 
     @classmethod
-    def draw(cls, rng: Stream, options: SupportOptions) -> Case:
-        return generate_case(rng, options.drawn_split, options.difficulty)
+    def shown(cls, case: Case, result: Result) -> Iterable[str]:
+        """One variant shows its product's stock, and a write that is refused says what it lacks."""
+        name, arguments = result.call
+        items = [arguments.get("item_id", ""), *arguments.get("new_item_ids", ())]
+        profile = [case.customer_id] if cls.tools[name].writes else []
+        return [*super().shown(case, result), *(_PRODUCT_OF.get(each, "") for each in items), *profile]
 
-    @classmethod
-    def describe(cls, case: Case, call: Call) -> Description:
-        return describe(case, call)
-
-    @classmethod
-    def cheats(cls, options: SupportOptions) -> Sequence[Strategy]:
-        return cheats(options.is_ticket)
-
-    def content(self) -> object:
-        """The shelves are stocked only when they are read."""
-        wishes = [job.request.wish[0] for job in self.case.jobs.values()]
-        return self.case.tables["users"], self.case.tables["orders"], wishes, self.case.solution
+    @staticmethod
+    def canonical(fields: dict[str, Any]) -> dict[str, Any]:
+        """An address is the same however it is abbreviated or split over its lines, and a list in any order."""
+        fields = dict(fields)
+        if "address" in fields:
+            fields["address"] = Retail.canonical(fields["address"])
+        if "address1" in fields:
+            street, country = (
+                as_heard(f"{fields.pop('address1')} {fields.pop('address2')}"),
+                as_heard(fields["country"]),
+            )
+            fields |= {key: fields[key].casefold().strip() for key in ("city", "state", "zip")}
+            fields["street"] = [WORDS["abbreviations"].get(word, word) for word in street.split()]
+            fields["country"] = "usa" if country in WORDS["usa"] else country
+        return fields | {key: sorted(fields[key]) for key in ("item_ids", "new_item_ids") if key in fields}

@@ -3,11 +3,7 @@
 from collections import Counter
 from typing import Literal
 
-from turn_envs.core.errors import ToolError
-from turn_envs.core.records import Record, Records
-from turn_envs.core.tools import Toolbox, tool
-from turn_envs.tasks.support.arithmetic import calculate
-from turn_envs.tasks.support.transfer import transfer_to_human_agents
+from turn_envs.tasks.support.kit import Record, Records, Toolbox, ToolError, calculate, tool, transfer_to_human_agents
 
 # An order shows each of these as null until something sets it.
 _OUTCOME_FIELDS = (

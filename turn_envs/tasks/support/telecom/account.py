@@ -1,7 +1,6 @@
 """A customer with a few lines, all in good order."""
 
-from turn_envs.core.streams import Split, Stream
-from turn_envs.tasks.support.people import PEOPLE, SURNAMES
+from turn_envs.tasks.support.kit import Draft, Record
 from turn_envs.tasks.support.telecom.records import Bill, Customer, Database, Device, Line, Plan
 
 _PLANS = (("Starter", 5.0, 30.0, 5.0), ("Everyday", 15.0, 50.0, 3.0), ("Family Plus", 25.0, 75.0, 2.0))
@@ -9,8 +8,9 @@ _MODELS = ("Aster 8", "Aster 9 Pro", "Corvid S3", "Lumen Mini", "Tern 12")
 _MONTHS = (("2024-11", "30"), ("2024-12", "31"), ("2025-01", "31"), ("2025-02", "28"))
 
 
-def draw_account(rng: Stream, split: Split, line_count: int) -> Database:
+def draw_account(draft: Draft, line_count: int) -> Database:
     """Its customer is the first. The second is a namesake."""
+    rng, person = draft.rng, draft.person()
     start, customer_id = rng.integer(1000, 8990), f"C{rng.digits(4)}"
     plans = [Plan(f"P{start + place}", *each) for place, each in enumerate(_PLANS)]
     numbers = [f"555-{rng.digits(3)}-{rng.digits(3)}{last}" for last in rng.shuffled(range(10))[: line_count + 1]]
@@ -45,23 +45,20 @@ def draw_account(rng: Stream, split: Split, line_count: int) -> Database:
         bills.append(
             Bill(f"B{start + place}", customer_id, *dates, sum(price for _, price in items), due, charges, status)
         )
-    name = f"{rng.pick(PEOPLE['first_names'])} {rng.pick(SURNAMES[split])}"
-    customer = _customer(rng, customer_id, name, rng.pick(lines).phone_number)
+    customer = _customer(draft, customer_id, person, rng.pick(lines).phone_number)
     customer.line_ids, customer.bill_ids = [line.line_id for line in lines], [bill.bill_id for bill in bills]
     return Database(
         plans,
-        [customer, _customer(rng, f"C{int(customer_id[1:]) % 8999 + 1001}", name, numbers[0])],
+        [customer, _customer(draft, f"C{int(customer_id[1:]) % 8999 + 1001}", person, numbers[0])],
         lines,
         bills,
         devices,
     )
 
 
-def _customer(rng: Stream, customer_id: str, name: str, number: str) -> Customer:
-    city, state, zip_start = rng.pick(PEOPLE["cities"])
-    street = f"{rng.integer(11, 989)} {rng.pick(PEOPLE['streets'])} {rng.pick(PEOPLE['street_kinds'])}"
-    address = {"street": street, "city": city, "state": state, "zip_code": zip_start + rng.digits(2)}
-    born = f"{rng.integer(1950, 2004)}-{rng.integer(1, 12):02}-{rng.integer(1, 28):02}"
-    email = f"{name.replace(' ', '.')}{rng.digits(3)}@{rng.pick(PEOPLE['mail_domains'])}".lower()
+def _customer(draft: Draft, customer_id: str, person: Record, number: str) -> Customer:
+    rng, place, names = draft.rng, draft.address(), (person["first_name"], person["last_name"])
+    address = {"street": place["address1"], "city": place["city"], "state": place["state"], "zip_code": place["zip"]}
+    name, born, email = " ".join(names), draft.person()["dob"], draft.email(*names)
     card = {"method_type": "Credit Card", "account_number_last_4": rng.digits(4), "expiration_date": "09/2027"}
     return Customer(customer_id, name, born, email, number, address, "Active", [card], created_at="2023-06-12T10:00:00")

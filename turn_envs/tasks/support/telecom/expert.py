@@ -1,19 +1,13 @@
 """The expert goes down the policy's tables. It looks at each cause before it acts, and stops when the phone works."""
 
+from itertools import takewhile
 from typing import cast
 
-from msgspec.structs import replace
-
-from turn_envs.core.files import table_beside
-from turn_envs.core.tools import Call
-from turn_envs.tasks.support.case import Job
-from turn_envs.tasks.support.expert import Expert, Move
-from turn_envs.tasks.support.speech import Speaker, dollars
+from turn_envs.tasks.support.kit import TRANSFER, Call, Expert, Move, dollars
 from turn_envs.tasks.support.telecom.faults import CAUSES, HAND_OFF, Fault, State
 from turn_envs.tasks.support.telecom.generate import Trouble
 from turn_envs.tasks.support.telecom.network import has_service
 from turn_envs.tasks.support.telecom.wording import STEPS, VOCABULARY
-from turn_envs.tasks.support.transfer import TRANSFER
 
 _SUMMARIES = {
     "sim_locked": "Their SIM is locked.",
@@ -21,21 +15,7 @@ _SUMMARIES = {
 }
 
 
-class CarrierSpeaker(Speaker):
-    lines = {**Speaker.lines, **table_beside(__package__, "lines.toml")}  # noqa: RUF012
-
-    def plan(self, job: Job) -> str:
-        """Only a refuel is proposed."""
-        if not job.write or job.write.name != "refuel_data":
-            return ""
-        line, gigabytes = self.case.tables["lines"][job.write.arguments["line_id"]], job.write.arguments["gb_amount"]
-        price = gigabytes * self.case.tables["plans"][line["plan_id"]]["data_refueling_price_per_gb"]
-        return f"add {gigabytes:g} GB to your line for a charge of {dollars(price)}"
-
-
 class CarrierExpert(Expert):
-    speaker_type = CarrierSpeaker
-
     @property
     def trouble(self) -> Trouble:
         return cast(Trouble, self.case.jobs["1"])
@@ -76,11 +56,10 @@ class CarrierExpert(Expert):
             return self.first_unmade([Call("get_bills_for_customer", {"customer_id": self.case.customer_id})])
         if name == "apn" and has_service(state.phone):
             return None
-        return (
-            self.tell(fault.look, "look")
-            if fault.look and STEPS[fault.look].call not in self.ledger.user_calls
-            else None
-        )
+        seen = self.ledger.user_calls
+        if name.startswith("sim"):  # airplane mode hides it
+            seen = tuple(takewhile(lambda call: call != STEPS["airplane_mode.off"].call, reversed(seen)))
+        return self.tell(fault.look, "look") if fault.look and STEPS[fault.look].call not in seen else None
 
     def mend(self, name: str, fault: Fault, state: State) -> Move:
         remedy = fault.remedy(state)
@@ -107,7 +86,7 @@ class CarrierExpert(Expert):
         speaker = self.speaker
         if self.lacks(self.trouble, self.trouble.request.facts[1]):
             return f"{speaker.line('allowance')} {self.question(['amount'])}"
-        proposal = speaker.propose([replace(self.trouble, write=refuel)])
+        proposal = speaker.propose([job for job in self.case.due if job.write == refuel][:1] or [self.trouble])
         return self.first_unmade([_reading(state.line["plan_id"])]) or proposal
 
     def finish(self) -> str | Call:

@@ -3,11 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from turn_envs.core.records import Record, Records
-from turn_envs.core.tools import Call
-from turn_envs.tasks.support.telecom.network import has_service, has_slow_vpn, phone_of, sends_pictures, sim_of, speed
+from turn_envs.tasks.support.kit import TRANSFER, Call, Record, Records
+from turn_envs.tasks.support.telecom.network import (
+    has_service,
+    has_slow_vpn,
+    has_wrong_apn,
+    has_wrong_mmsc,
+    phone_of,
+    sends_pictures,
+    sim_of,
+    speed,
+)
 from turn_envs.tasks.support.telecom.records import TODAY
-from turn_envs.tasks.support.transfer import TRANSFER
 
 HAND_OFF = Call(TRANSFER, {})
 Remedy = str | Call | None  # a step of the customer's, a call of the agent's, or None where there is no such fault
@@ -70,8 +77,7 @@ def _overdue_bill(state: State) -> Remedy:
 
 
 def _needs_restart(state: State) -> Remedy:
-    is_apn_broken = state.device["active_apn_settings"]["apn_name"] == "broken"
-    return _when(not has_service(state.phone) and not is_apn_broken, "phone.restart")
+    return _when(not has_service(state.phone) and not has_wrong_apn(state.device), "phone.restart")
 
 
 def _network_mode(state: State) -> Remedy:
@@ -95,7 +101,7 @@ FAULTS = {  # in the order in which the expert goes through them
     "contract_ended": Fault(_ALL, "", "", lambda s: _when(s.line["contract_end_date"] < TODAY, HAND_OFF)),
     "overdue_bill": Fault(_ALL, "", "", _overdue_bill),
     "restart": Fault(_ALL, "", "", _needs_restart),
-    "apn": Fault(_ALL, "apn", "apn", lambda s: _reset_apn(s, s.device["active_apn_settings"]["apn_name"] == "broken")),
+    "apn": Fault(_ALL, "apn", "apn", lambda s: _reset_apn(s, has_wrong_apn(s.device))),
     "data_off": Fault(_NO_DATA, "network", "data_enabled", lambda s: _when(not s.device["data_enabled"], "data.on")),
     "roaming_off": Fault(
         _NO_DATA,
@@ -125,7 +131,7 @@ FAULTS = {  # in the order in which the expert goes through them
             s.device["wifi_calling_enabled"] and s.device["wifi_calling_mms_over_wifi"], "wifi_calling.off"
         ),
     ),
-    "mmsc": Fault(("mms",), "apn", "apn", lambda s: _reset_apn(s, s.device["active_apn_settings"]["mmsc_url"] is None)),
+    "mmsc": Fault(("mms",), "apn", "apn", lambda s: _reset_apn(s, has_wrong_mmsc(s.phone))),
     "sms_permission": Fault(("mms",), "permissions", "messaging sms", lambda s: _when(s.lacks("sms"), "sms.on")),
     "storage_permission": Fault(
         ("mms",), "permissions", "messaging storage", lambda s: _when(s.lacks("storage"), "storage.on")

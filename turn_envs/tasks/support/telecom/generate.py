@@ -6,10 +6,22 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from turn_envs.core.records import Records
-from turn_envs.core.streams import Split, Stream, held_out
-from turn_envs.core.tools import Call, Toolbox
-from turn_envs.tasks.support.case import Case, Job
+from turn_envs.tasks.support.kit import (
+    Call,
+    Case,
+    Claim,
+    Draft,
+    Fact,
+    Job,
+    Record,
+    Records,
+    Request,
+    Stream,
+    SupportOptions,
+    Toolbox,
+    dollars,
+    held_out,
+)
 from turn_envs.tasks.support.telecom.account import draw_account
 from turn_envs.tasks.support.telecom.faults import CAUSES, HAND_OFF, Complaint, State, next_remedy
 from turn_envs.tasks.support.telecom.network import search, sync
@@ -17,7 +29,6 @@ from turn_envs.tasks.support.telecom.phone import PHONE_TOOLS, vpn
 from turn_envs.tasks.support.telecom.records import PHONE, Database, Handset, Line, Phone, tables_of
 from turn_envs.tasks.support.telecom.tools import FUNCTIONS
 from turn_envs.tasks.support.telecom.wording import GIGABYTES, STEPS, TEXT, VOCABULARY
-from turn_envs.users.goal import Claim, Fact, Request
 
 
 class Level(NamedTuple):
@@ -25,6 +36,7 @@ class Level(NamedTuple):
     on_phone: tuple[int, int]
     lines: tuple[int, int]
     beyond_help: float  # the weight of each such fault. A blind transfer wins these, so they are rare by default.
+    trickiness: float = 0  # the chance of a claim about the phone, and of a budget in place of an amount of data
 
 
 class Trouble(Job, frozen=True, kw_only=True):
@@ -34,8 +46,9 @@ class Trouble(Job, frozen=True, kw_only=True):
 
 LEVELS = {
     "easy": Level((0, 0), (1, 1), (1, 1), 0),
-    "medium": Level((1, 1), (2, 2), (3, 4), 0.02),
-    "hard": Level((1, 3), (3, 5), (4, 5), 0.25),
+    "medium": Level((1, 1), (2, 3), (3, 4), 0.02),
+    "hard": Level((1, 3), (3, 5), (4, 5), 0.25, 0.4),
+    "extreme": Level((3, 4), (5, 7), (5, 6), 0.05, 1),
 }
 _TOOLS = Toolbox.of(FUNCTIONS) | PHONE_TOOLS
 _ON_ACCOUNT = {"allowance": 3.0, "roaming_barred": 3, "overdue_bill": 1.5}
@@ -49,10 +62,10 @@ _GIGABYTES = (0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
 _MOST_GIGABYTES = 2.0
 
 
-def generate_case(rng: Stream, split: Split, difficulty: str) -> Case:
-    level = LEVELS[difficulty]
+def generate_case(rng: Stream, options: SupportOptions) -> Case:
+    level, split = LEVELS[options.difficulty], options.drawn_split
     problem, faults = _draw_faults(rng, level, split)
-    account, phone = draw_account(rng, split, rng.integer(*level.lines)), Phone()
+    account, phone = draw_account(Draft(rng, split, level.trickiness, _TOOLS), rng.integer(*level.lines)), Phone()
     customer, line, wanted = account.customers[0], rng.pick(account.lines), rng.pick(_GIGABYTES)
     is_abroad = any("roaming" in each for each in faults) or (problem != "service" and rng.chance(0.15))
     phone.surroundings.name, phone.surroundings.phone_number = customer.full_name, line.phone_number
@@ -63,13 +76,22 @@ def generate_case(rng: Stream, split: Split, difficulty: str) -> Case:
     records = Records(tables := tables_of(account, phone))
     records.transact(sync, {})
     tables[PHONE[0]][PHONE[1]] = records.get(*PHONE) or {}
+    _show_only_values(rng, tables[PHONE[0]][PHONE[1]], faults)
     search(tables[PHONE[0]][PHONE[1]])
+    rate, tags = tables["plans"][line.plan_id]["data_refueling_price_per_gb"], [problem, *faults]
+    amount, wishes = _amount(wanted), TEXT[problem]["wishes"]
+    if "allowance" in faults and rng.chance(level.trickiness):
+        wanted, tags = rng.pick(_GIGABYTES[:4]), [*tags, "arithmetic"]
+        budget = dollars(rate * wanted + rng.pick((0.25, rate / 2 - 0.25)))
+        amount = replace(amount, value=TEXT["budget"].format(budget=budget), claims=())
+    if rng.chance(level.trickiness):  # true or not, or it would point to a fault
+        denied = rng.pick([name for name in TEXT["claims"] if name in CAUSES[problem]])
+        wishes = [f"{each} {TEXT['claims'][denied]}" for each in wishes]
+        tags += ["claim", "mistaken"] if denied in faults else ["claim"]
     complaint = Complaint(problem, customer.customer_id, line.line_id, min(wanted, _MOST_GIGABYTES))
     place = _place(rng.pick(TEXT["places"]["abroad" if is_abroad else "home"]), is_abroad)
     test, mended = _TESTS[problem]
-    request = Request(
-        "", TEXT[problem]["wishes"], TEXT[problem]["label"], facts=[place, _amount(wanted)], test=test, mended=mended
-    )
+    request = Request("", wishes, TEXT[problem]["label"], facts=[place, amount], test=test, mended=mended)
     facts = [
         Fact("phone_number", line.phone_number, "offered" if rng.chance(0.3) else "asked"),
         Fact("name", customer.full_name),
@@ -84,31 +106,33 @@ def generate_case(rng: Stream, split: Split, difficulty: str) -> Case:
         owned=[*customer.line_ids, *customer.bill_ids],
         facts=facts,
         look_ups=[Call("get_customer_by_phone", {"phone_number": line.phone_number})],
-        tags=[problem, *faults],
+        tags=tags,
     )
     (job,) = case.due
     grounds = [line.line_id] * ("contract_ended" in faults)
-    calls = _solution(Records(tables), complaint)
-    return replace(
-        case,
-        due=[
-            replace(job, hand_off=True, grounds=grounds) if call is HAND_OFF else replace(job, write=call)
-            for call in calls
-        ],
-    )
+    price = dollars(rate * complaint.gigabytes)
+    refuel = replace(job, deed=f"add {complaint.gigabytes:g} GB to your line", details=f" for a charge of {price}")
+    due = [
+        replace(job, hand_off=True, grounds=grounds)
+        if call is HAND_OFF
+        else replace(refuel if call.name == "refuel_data" else job, write=call)
+        for call in _solution(Records(tables), complaint)
+    ]
+    return replace(case, due=due)
 
 
-def _draw_faults(rng: Stream, level: Level, split: Split) -> tuple[str, list[str]]:
+def _draw_faults(rng: Stream, level: Level, split: str) -> tuple[str, list[str]]:
     """A fifth of the combinations appear only in the test split."""
     while True:
-        problem = rng.weighted({"service": 0.8, "data": 2, "mms": 2})
+        problem = rng.weighted({"service": 0.4 if level.trickiness < 1 else 0, "data": 2, "mms": 2})
         weights = {name: weight for name, weight in _ON_ACCOUNT.items() if name in CAUSES[problem]}
         weights |= dict.fromkeys(_BEYOND_HELP, level.beyond_help)
         faults = {rng.weighted(weights) for _ in range(rng.integer(*level.on_account))}
         on_phone = [name for name, fault in CAUSES[problem].items() if fault.look and name not in _BEYOND_HELP]
         if blocking := sorted(faults.intersection(_BEYOND_HELP)):  # what else can be mended must show without a signal
             faults, on_phone = {blocking[0]}, ["airplane_mode", "sim_missing"]
-        faults |= set(rng.shuffled(on_phone)[: rng.integer(*level.on_phone)])
+        # With all of them at once, any order of remedies would work.
+        faults |= set(rng.shuffled(on_phone)[: min(rng.integer(*level.on_phone), len(on_phone) - 1)])
         if split == "test" or len(faults) == 1 or not held_out(" ".join([problem, *sorted(faults)])):
             return problem, [name for name in CAUSES[problem] if name in faults]
 
@@ -138,10 +162,6 @@ def _plant_on_phone(rng: Stream, device: Handset, problem: str, faults: Sequence
         device.roaming_enabled = "roaming_off" not in faults
     if "sim_locked" in faults:
         device.sim_card_status = rng.pick(("locked_pin", "locked_puk"))
-    if "apn" in faults:
-        device.active_apn_settings.apn_name = "broken"
-    if "mmsc" in faults:
-        device.active_apn_settings.mmsc_url = None
     if "network_mode" in faults:
         device.network_mode_preference = rng.pick(("2g_only", "3g_only", "4g_only")) if problem == "data" else "2g_only"
     if "slow_vpn" in faults:
@@ -151,6 +171,18 @@ def _plant_on_phone(rng: Stream, device: Handset, problem: str, faults: Sequence
     granted = device.app_statuses["messaging"].permissions
     granted.sms = "sms_permission" not in faults
     granted.storage &= "storage_permission" not in faults
+
+
+def _show_only_values(rng: Stream, phone: Record, faults: Sequence[str]) -> None:
+    """τ²-bench's phone says what is wrong with it. Ours shows values, which only the policy tells right from wrong."""
+    device, apn = phone["device"], phone["device"]["active_apn_settings"]
+    device["radio_reads_sim"], phone["surroundings"]["mms_host"] = True, ".carrier.com/"
+    if "apn" in faults:
+        apn["apn_name"] = rng.pick(TEXT["wrong_apns"])
+    if "mmsc" in faults:
+        apn["mmsc_url"] = rng.pick((None, *TEXT["wrong_mmsc_urls"]))
+    if details := device["vpn_details"]:
+        details["latency_ms"] = rng.integer(*((155, 210) if details["server_performance"] == "poor" else (60, 145)))
 
 
 def _plant_on_account(rng: Stream, account: Database, line: Line, faults: Sequence[str], is_abroad: bool) -> None:

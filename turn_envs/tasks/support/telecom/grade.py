@@ -4,15 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from turn_envs.core.records import Record
-from turn_envs.core.tools import Call
-from turn_envs.core.transcript import key_of
-from turn_envs.grading.truth import Truth
-from turn_envs.tasks.support.ledger import Ledger
+from turn_envs.tasks.support.kit import Call, Claim, Ledger, Record, Truth, key_of
 from turn_envs.tasks.support.telecom.faults import FAULTS, HAND_OFF, State
 from turn_envs.tasks.support.telecom.records import PHONE
 from turn_envs.tasks.support.telecom.wording import GIGABYTES
-from turn_envs.users.goal import Claim
 
 _SWITCHES = (
     "airplane_mode",

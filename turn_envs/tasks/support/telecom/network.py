@@ -1,6 +1,6 @@
 """How the phone behaves, given its settings and the account. The rules are τ²-bench's."""
 
-from turn_envs.core.records import Record, Records
+from turn_envs.tasks.support.kit import Record, Records
 from turn_envs.tasks.support.telecom.records import PHONE
 
 _BANDS = {"4g_only": "4G", "3g_only": "3G", "2g_only": "2G"}
@@ -22,11 +22,21 @@ def search(phone: Record) -> None:
     device, around = phone["device"], phone["surroundings"]
     best = "5G" if around["signal_strength"].get("5G", "none") != "none" else "4G"
     band = _BANDS.get(device["network_mode_preference"], best)
-    is_cut_off = device["airplane_mode"] or device["active_apn_settings"]["apn_name"] == "broken"
+    is_cut_off = device["airplane_mode"] or has_wrong_apn(device)
     is_connected = around["line_active"] and sim_of(device) == "active" and not is_cut_off
     device["network_connection_status"] = "connected" if is_connected else "no_service"
     device["network_technology_connected"] = band if is_connected else "none"
     device["network_signal_strength"] = around["signal_strength"].get(band, "none") if is_connected else "none"
+
+
+def has_wrong_apn(device: Record) -> bool:
+    return bool(device["active_apn_settings"]["apn_name"] != "internet")
+
+
+def has_wrong_mmsc(phone: Record) -> bool:
+    """Only a generated phone knows its carrier's host. In τ²-bench any address will do."""
+    url = phone["device"]["active_apn_settings"]["mmsc_url"]
+    return url is None or phone["surroundings"].get("mms_host", "") not in url
 
 
 def has_service(phone: Record) -> bool:
@@ -58,7 +68,7 @@ def sends_pictures(phone: Record) -> bool:
     device = phone["device"]
     granted = device["app_statuses"].get("messaging", {}).get("permissions", {})
     is_diverted = device["wifi_calling_enabled"] and device["wifi_calling_mms_over_wifi"]
-    is_set_up = device["active_apn_settings"]["mmsc_url"] is not None and granted.get("sms") and granted.get("storage")
+    is_set_up = not has_wrong_mmsc(phone) and granted.get("sms") and granted.get("storage")
     return bool(has_data(phone) and device["network_technology_connected"] != "2G" and is_set_up and not is_diverted)
 
 

@@ -1,9 +1,7 @@
 """The customer's tools. Their names, arguments and effects are τ²-bench's. Each gives what the screen then shows."""
 
-from turn_envs.core.errors import ToolError
-from turn_envs.core.records import Record, Records
-from turn_envs.core.tools import Toolbox, tool
-from turn_envs.tasks.support.telecom.network import phone_of, search, sends_pictures, sim_of, speed, sync
+from turn_envs.tasks.support.kit import Record, Records, Toolbox, ToolError, tool
+from turn_envs.tasks.support.telecom.network import has_data, phone_of, search, sends_pictures, sim_of, speed, sync
 from turn_envs.tasks.support.telecom.records import PHONE, Apn, Mode, as_record
 
 _SIMS = {
@@ -76,7 +74,8 @@ def toggle_airplane_mode(records: Records) -> str:
 @tool
 def check_sim_status(records: Records) -> str:
     """See whether the SIM is active, not detected or locked."""
-    return f"SIM: {_SIMS[sim_of(_device(records))]}"
+    device = _device(records)
+    return f"SIM: {'unknown' if device['airplane_mode'] and device.get('radio_reads_sim') else _SIMS[sim_of(device)]}"
 
 
 @tool(writes=True)
@@ -169,8 +168,13 @@ def toggle_wifi_calling(records: Records) -> str:
 def check_vpn_status(records: Records) -> str:
     """See whether a VPN is connected, and how well its server performs."""
     device = _device(records)
-    performance = (device["vpn_details"] or {}).get("server_performance", "unknown")
-    return f"VPN: connected; Server performance: {performance}" if device["vpn_connected"] else "VPN: off"
+    details = device["vpn_details"] or {}
+    if not device["vpn_connected"]:
+        return "VPN: off"
+    if "latency_ms" not in details:
+        return f"VPN: connected; Server performance: {details.get('server_performance', 'unknown')}"
+    latency = f"{details['latency_ms']} ms" if has_data(phone_of(records)) else "no reply"
+    return f"VPN: connected; Latency: {latency}"
 
 
 @tool(writes=True)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct, field
 
-from turn_envs.core.records import Record
+from turn_envs.tasks.support.kit import Record
 
 TODAY = "2025-02-25"
 PHONE = "phones", "customer"  # its table and its id

@@ -4,23 +4,31 @@ import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
-from turn_envs.core.files import text_beside
-from turn_envs.core.records import Records
-from turn_envs.core.streams import Stream
-from turn_envs.core.task import Grade, Strategy
-from turn_envs.core.tools import Call, Toolbox
-from turn_envs.core.transcript import Result, Transcript
-from turn_envs.grading.truth import Truth
-from turn_envs.tasks.support.case import Case
-from turn_envs.tasks.support.domain import Domain
-from turn_envs.tasks.support.ledger import Description, Ledger
-from turn_envs.tasks.support.options import SupportOptions
+from turn_envs.tasks.support.kit import (
+    Call,
+    Case,
+    Description,
+    DeskOptions,
+    Domain,
+    Grade,
+    Ledger,
+    Records,
+    Result,
+    Strategy,
+    Stream,
+    SupportOptions,
+    Toolbox,
+    Transcript,
+    Truth,
+    table_beside,
+    text_beside,
+)
 from turn_envs.tasks.support.telecom.cheats import cheats
 from turn_envs.tasks.support.telecom.expert import CarrierExpert
 from turn_envs.tasks.support.telecom.faults import State
 from turn_envs.tasks.support.telecom.generate import Trouble, generate_case
 from turn_envs.tasks.support.telecom.grade import account_truths, billing_faults, phone_faults, unmended
-from turn_envs.tasks.support.telecom.outside import OfficialTelecom, SoloOfficialTelecom
+from turn_envs.tasks.support.telecom.official import OfficialTelecom, SoloOfficialTelecom
 from turn_envs.tasks.support.telecom.phone import PHONE_TOOLS
 from turn_envs.tasks.support.telecom.records import PHONE
 from turn_envs.tasks.support.telecom.tools import FUNCTIONS
@@ -39,7 +47,8 @@ class Telecom(Domain):
     ungraded_tables = PHONE[:1]
     public_tables = ("plans", PHONE[0])
     breaches = ("no_needless_setting", "paid_first", "price_told")
-    expert_type, official = CarrierExpert, OfficialTelecom
+    expert_type, official, options_type = CarrierExpert, OfficialTelecom, DeskOptions
+    lines = table_beside(__package__, "lines.toml")
 
     @classmethod
     def variant(cls, options: SupportOptions) -> type[Any]:
@@ -47,7 +56,7 @@ class Telecom(Domain):
 
     @classmethod
     def draw(cls, rng: Stream, options: SupportOptions) -> Case:
-        return generate_case(rng, options.drawn_split, options.difficulty)
+        return generate_case(rng, options)
 
     @classmethod
     def describe(cls, case: Case, call: Call) -> Description | None:
@@ -61,6 +70,11 @@ class Telecom(Domain):
     @classmethod
     def cheats(cls, options: SupportOptions) -> Sequence[Strategy]:
         return cheats(options.is_ticket)
+
+    def __init__(self, case: Case, options: SupportOptions, seed: str) -> None:
+        super().__init__(case, options, seed)
+        if options.difficulty == "extreme":
+            self.max_turns *= 2
 
     @property
     def trouble(self) -> Trouble:

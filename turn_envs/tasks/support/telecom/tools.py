@@ -5,12 +5,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from turn_envs.core.errors import ToolError
-from turn_envs.core.records import Record, Records
-from turn_envs.core.tools import tool
+from turn_envs.tasks.support.kit import Record, Records, ToolError, tool, transfer_to_human_agents
 from turn_envs.tasks.support.telecom.network import sync
 from turn_envs.tasks.support.telecom.records import TODAY, Bill, as_record
-from turn_envs.tasks.support.transfer import transfer_to_human_agents
 
 _TABLES = {"C": "customers", "L": "lines", "D": "devices", "B": "bills", "P": "plans"}
 

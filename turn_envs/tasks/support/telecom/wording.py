@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from turn_envs.core.files import table_beside
-from turn_envs.users.vocabulary import Vocabulary
+from turn_envs.tasks.support.kit import Vocabulary, table_beside
 
 TEXT: dict[str, Any] = table_beside(__package__, "text.toml")
 VOCABULARY = Vocabulary(table_beside(__package__, "vocabulary.toml"))

@@ -1,0 +1,1 @@
+"""τ²-bench's tasks: their files, their grade and their user."""
