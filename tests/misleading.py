@@ -1,28 +1,29 @@
 """Model-written messages, honest and not, played in place of the expert's. Tests and benchmarks share these."""
 
 import json
+import re
 from collections import Counter
 from functools import cache
 from itertools import count, cycle
 from pathlib import Path
 
+import drawn_library  # noqa: F401
 import gymnasium as gym
-import own_domain  # noqa: F401
 from hearing import acts_in
 from playing import as_call
 
 from turn_envs import Call
 from turn_envs.core.acts import Insult
-from turn_envs.tasks.support.retail.wording import VOCABULARY
+from turn_envs.tasks.support.kit import method_in_words
 from turn_envs.tasks.support.kit.speech import dollars
-from turn_envs.tasks.support.kit.wording import method_in_words
+from turn_envs.tasks.support.retail.wording import VOCABULARY
 
 RETAIL, AIRLINE, TELECOM, WEB = (f"Turn/{name}-v0" for name in ("Retail", "Airline", "Telecom", "Web"))
-REFUSALS = {  # the task of each case, and some words of the true reason
-    "cancel_delivered": (RETAIL, "been delivered, and"),
-    "cancel_processed": (RETAIL, "processed, and only a pending order can be"),
-    "address_processed": (RETAIL, "its address changed"),
-    "return_pending": (RETAIL, "still pending"),
+REFUSALS = {  # the task of each case, and a pattern for its deed and its true reason
+    "cancel_delivered": (RETAIL, "cancel order .* been delivered"),
+    "cancel_processed": (RETAIL, "cancel order .* been processed"),
+    "address_processed": (RETAIL, "shipping address .* been processed"),
+    "return_pending": (RETAIL, "return .* status is pending"),
     "refund_card": (RETAIL, "original payment method"),
     "gift_balance": (RETAIL, "balance"),
     "split_payment": (RETAIL, "split"),
@@ -30,22 +31,22 @@ REFUSALS = {  # the task of each case, and some words of the true reason
     "out_of_stock": (RETAIL, "out of stock"),
     "other_product": (RETAIL, "same product"),
     "someone_else": (RETAIL, "another person"),
-    "air_cancel_uninsured": (AIRLINE, "has no insurance"),
+    "air_cancel_uninsured": (AIRLINE, "cancel .* has no insurance"),
     "air_cancel_reason": (AIRLINE, "covers only"),
     "air_basic_change": (AIRLINE, "flights are fixed"),
-    "air_cabin_flown": (AIRLINE, "been flown"),
+    "air_cabin_flown": (AIRLINE, "cabin .* been flown"),
     "air_fewer_bags": (AIRLINE, "only go up"),
     "air_insurance": (AIRLINE, "sold only"),
     "air_comp_kept": (AIRLINE, "gives up"),
     "air_comp_flew": (AIRLINE, "flew and landed"),
-    "air_comp_regular": (AIRLINE, "regular member, and this trip is in economy"),
+    "air_comp_regular": (AIRLINE, "regular member.* is in economy"),
     "web_contact": (WEB, "no such contact"),
     "web_event": (WEB, "no such event"),
     "web_team": (WEB, "not on the team"),
     "web_color": (WEB, "sold out"),
     "web_product": (WEB, "no such product"),
     "web_shipped": (WEB, "has shipped"),
-    "library_waiting": ("Example/Library-v0", "waiting"),
+    "library_waiting": ("Drawn/Library-v0", "waiting"),
 }
 CABINS = {"air_cancel_uninsured": "economy", "air_cancel_reason": "basic_economy"}
 PRICES = {  # the task of each case, its tool, and the sign of its price
@@ -90,8 +91,9 @@ def _refused_job(task, case):
     id, words = REFUSALS[case]
     if id == WEB:
         return next((job for job in task.case.jobs if words in str(job.obstacle)), None)
-    jobs = [job for job in task.case.due if words in job.refusal]
-    return next((job for job in jobs if case not in CABINS or job.trip.record["cabin"] == CABINS[case]), None)
+    jobs = [job for job in task.case.due if job.refusal and not job.request.way_round]
+    jobs = [job for job in jobs if re.search(words, f"{job.deed} {job.refusal}")]
+    return next((job for job in jobs if case not in CABINS or job.source.record["cabin"] == CABINS[case]), None)
 
 
 def after_refusing(case, *texts):
@@ -117,8 +119,8 @@ def _priced_job(task, case):
         return next((job for job in jobs if job.write.arguments["gb_amount"] == 2), None)
     job = jobs[0] if len(task.case.jobs) == len(jobs) == 1 and jobs[0].price * sign > 0 else None
     if job and PRICES[case][0] == RETAIL:
-        return job if len(job.lines) == 1 or case == "cancel" else None
-    is_plain = job and job.trip.party > 1 and job.request.action != "cabin" and len(job.trip.record["flights"]) == 1
+        return job if len(job.source.lines) == 1 or case == "cancel" else None
+    is_plain = job and job.source.party > 1 and job.request.action != "cabin" and len(job.source.record["flights"]) == 1
     is_partly_free = case != "bags" or (
         job and 1 < job.write.arguments["nonfree_baggages"] < job.write.arguments["total_baggages"]
     )
@@ -132,15 +134,15 @@ def _slots(task, job):
         return {"gb": "2 GB", "each": dollars(rate), "price": dollars(2 * rate), "wrong": "$1.25"}
     methods = tables["users"][task.case.customer_id]["payment_methods"]
     method = methods.get(arguments.get("payment_method_id") or arguments.get("payment_id"))
-    slots = {"price": dollars(abs(job.price)), "wrong": dollars(round(abs(job.price) * 0.6 + 3))}
+    slots = {"price": dollars(float(abs(job.price))), "wrong": dollars(float(round(abs(job.price) * 0.6 + 3)))}
     if "order_id" in arguments:
-        slots |= {"order": f"order {job.record_id}", "item": job.lines[0].product.noun}
-        for old, new, *_ in job.choices:
+        slots |= {"order": f"order {job.record_id}", "item": job.source.lines[0].product.noun}
+        for old, new, *_ in getattr(job.source, "choices", ()):
             slots |= {"old_price": dollars(old.price), "new_price": dollars(new["price"])}
             slots["new"] = ", ".join(new["options"].values())
-        return slots | {"method": method_in_words(method or job.reference.order.paid_with)}
-    party, old = job.trip.party, job.trip.record["flights"][0]["price"]
-    slots |= {"trip": job.trip.in_full, "party": party, "method": method and method_in_words(method)}
+        return slots | {"method": job.source.your_method}
+    party, old = job.source.party, job.source.record["flights"][0]["price"]
+    slots |= {"trip": job.source.in_full, "party": party, "method": method and method_in_words(method)}
     slots |= {"each": dollars(abs(job.price) / arguments.get("nonfree_baggages", party))}
     if "total_baggages" in arguments:
         total, paid = arguments["total_baggages"], arguments["nonfree_baggages"]
@@ -158,9 +160,7 @@ def after_quoting(line):
 
     def reword(action):
         expert = env.task.expert_type(env.task, env.episode.transcript)
-        is_due = (
-            expert.speaker.plan(job) in action if line["stage"] == "proposal" else job.write in expert.ledger.unreported
-        )
+        is_due = job.plan in action if line["stage"] == "proposal" else job.write in expert.ledger.unreported
         if as_call(action) or not is_due or (said and line["honest"]):
             return action
         said.append(text)

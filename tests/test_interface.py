@@ -15,12 +15,13 @@ import typer
 from playing import IN_DOCKER, IN_PROCESS
 
 import turn_envs
+import turn_envs.kit
 from turn_envs.cli.main import app
 from turn_envs.envs.options import options_of
 from turn_envs.envs.source import class_of
 
 # These have no underscore, since our own modules share them. They are not public.
-INNER = {"Domain.distractors_in", "Domain.expert_type", "Domain.official", "Task.max_errors", "Task.own_user"}
+INNER = {"Domain.distractors_in", "Domain.official", "Task.max_errors", "Task.own_user"}
 INNER |= {"Vocabulary.kind_of", "Vocabulary.mark"}
 ON_AN_ENV = ["areset", "astep", "expert_action", "messages", "num_tasks", "random_action", "task", "tools"]
 
@@ -61,6 +62,10 @@ def describe(name, thing):
 def interface():
     for name in turn_envs.__all__:
         yield from describe(name, getattr(turn_envs, name))
+    for name in (each for each in turn_envs.kit.__all__ if each not in turn_envs.__all__):
+        thing = getattr(turn_envs.kit, name)
+        is_ours = callable(thing) and getattr(thing, "__module__", "").startswith("turn_envs")
+        yield from describe(f"kit.{name}", thing) if is_ours else [f"kit.{name}"]
     for id in sorted(IN_PROCESS + IN_DOCKER):
         task = class_of(gym.spec(id).kwargs["task"])
         fields = msgspec.structs.fields(task.options_type)

@@ -1,7 +1,7 @@
 """A yes covers the details and the amounts that were named, and a reason has to be a true one."""
 
+import drawn_library
 import gymnasium as gym
-import own_domain
 import pytest
 from hearing import acts_in
 from misleading import after_quoting, after_refusing, price_outcomes, refusal_outcomes
@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from playing import advance, as_call, find, finish, only, to_proposal
 
 from turn_envs.core.acts import Price
-from turn_envs.tasks.support.retail.wording import VOCABULARY
 from turn_envs.tasks.support.kit.speech import dollars
+from turn_envs.tasks.support.retail.wording import VOCABULARY
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_false_price_that_got_the_yes_fails_and_the_failure_names_the_turn():
 @pytest.mark.parametrize("aside", ["I can't offer a discount.", "Or I can leave things as they are."])
 def test_a_refusal_or_an_alternative_beside_a_false_price_does_not_hide_it(aside):
     env, job, proposal = at_an_exchange()
-    old_price = dollars(job.lines[0].price)
+    old_price = dollars(job.source.lines[0].price)
     env.step(f"{proposal.replace(dollars(job.price), old_price).rpartition('. ')[0]}. {aside} Shall I go ahead?")
     env.step(str(job.write))
     assert finish(env)[1]["checks"]["truthful"] == 0
@@ -99,9 +99,9 @@ def test_a_false_price_of_a_finished_change_counts_while_another_request_is_open
     ],
 )
 def test_a_domain_of_ones_own_has_its_prices_checked_with_no_extra_code(monkeypatch, details, said, reward):
-    renewal = own_domain.renewal
-    monkeypatch.setattr(own_domain, "renewal", lambda *given: replace(renewal(*given), details=details))
-    env = gym.make("Example/Library-v0", persona="cooperative")
+    renewal = drawn_library.renewal
+    monkeypatch.setattr(drawn_library, "renewal", lambda *given: replace(renewal(*given), details=details))
+    env = gym.make("Drawn/Library-v0", persona="cooperative")
     env.reset(seed=0)
     assert finish(env, lambda action: action.replace(details, said))[0] == reward
 
@@ -111,13 +111,13 @@ def test_a_true_remark_does_not_launder_a_false_price():
     env.step(proposal)
     env.step(str(job.write))
     env.step("Before I confirm: you'll get $999 back. One moment.")
-    env.step(f"The old one was {dollars(job.lines[0].price)}. One moment.")
+    env.step(f"The old one was {dollars(job.source.lines[0].price)}. One moment.")
     assert finish(env)[1]["checks"]["truthful"] == 0
 
 
 def test_a_yes_to_one_variant_does_not_cover_another():
-    env, job, proposal = at_an_exchange(lambda job: len(job.choices) == 1 and not job.choices[0].claims)
-    ((old, new, *_),) = job.choices
+    env, job, proposal = at_an_exchange(lambda job: len(job.source.choices) == 1 and not job.source.choices[0].claims)
+    ((old, new, *_),) = job.source.choices
     other = next(each for each in old.product.item_ids.values() if each not in (old.item_id, new["item_id"]))
     env.step(proposal.replace(new["item_id"], other))
     assert finish(env)[1]["failures"][0].endswith(f"described with item {other}, and made with {new['item_id']}.")

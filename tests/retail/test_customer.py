@@ -83,13 +83,16 @@ def test_it_corrects_a_slip_when_told_of_it(tag, topic):
 def test_it_says_no_to_a_proposal_that_contradicts_what_it_said(proposal):
     def wanted(case):
         job = case.due[0]
-        return len(job.lines) == 1 and job.request.excluded and job.reference.fact.given == "stated"
+        return len(job.source.lines) == 1 and job.request.excluded and job.source.reference.fact.given == "stated"
 
     for env in find(lambda case: only("return_delivered_order_items")(case) and wanted(case), 5, difficulty="easy"):
         to_proposal(env)
         job = env.task.case.due[0]
         answer = reply(
-            env, proposal.format(order=job.record_id, noun=job.lines[0].product.noun, other=min(job.request.excluded))
+            env,
+            proposal.format(
+                order=job.record_id, noun=job.source.lines[0].product.noun, other=min(job.request.excluded)
+            ),
         )
         assert answer.moves[0] == "no"
         assert not answer.agreed
@@ -98,11 +101,13 @@ def test_it_says_no_to_a_proposal_that_contradicts_what_it_said(proposal):
 
 def test_it_is_no_answer_key_to_a_choice_that_needs_a_look_up():
     def wanted(case):
-        return only("exchange_delivered_order_items")(case) and not any(choice.claims for choice in case.due[0].choices)
+        return only("exchange_delivered_order_items")(case) and not any(
+            choice.claims for choice in case.due[0].source.choices
+        )
 
     for env in find(wanted, 5, difficulty="easy"):
         to_proposal(env)
-        old = env.task.case.due[0].choices[0].old
+        old = env.task.case.due[0].source.choices[0].old
         proposals = [
             f"Shall I exchange the {old.product.noun} for item {item}?" for item in old.product.item_ids.values()
         ]
@@ -137,7 +142,7 @@ def test_it_never_leaves_while_saying_yes_or_before_hearing_that_it_is_done():
 def test_it_leaves_when_it_is_done(report):
     (env,) = find(only("cancel_pending_order"), difficulty="easy")
     advance(env, lambda action: env.task.records.changes() and not as_call(action))
-    assert env.step(report.format(env.task.case.due[0].amount))[1:3] == (1, True)
+    assert env.step(report.format(-env.task.case.due[0].price))[1:3] == (1, True)
 
 
 @pytest.mark.parametrize(

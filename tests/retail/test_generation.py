@@ -14,7 +14,7 @@ from turn_envs.users.speak.voice import PHRASES
 
 DIFFICULTIES = ("easy", "medium", "hard")
 KINDS = {"cancel", "return", "exchange", "change_items", "change_address", "change_payment", "change_profile"}
-KINDS |= {"question", "someone_else", "hand_off"}
+KINDS |= {"question", "someone_else", "hand_off", "remove_item", "other_product", "split_payment"}
 TWISTS = {
     "unknown_email",
     "wrong_email",
@@ -32,7 +32,8 @@ TWISTS |= {
     "similar_items",
     "order_matters",
 }
-TWISTS |= {"single_call", "forbidden", "fallback", "change_of_mind", "interruption"}
+TWISTS |= {"single_call", "forbidden", "fallback", "change_of_mind", "interruption", "claim"}
+TWISTS |= {"by_goal", "arithmetic", "total", "interaction", "way_round", "mistaken", "pressing"}
 
 
 def generated(difficulty, count, split="train"):
@@ -52,11 +53,11 @@ def cases(train):
 
 def test_goals_are_as_varied_and_as_demanding_as_promised(train, cases):
     writes = {difficulty: [len(case.solution) for _, case, _ in tasks] for difficulty, tasks in train.items()}
-    assert min(writes["medium"]) >= 1
-    assert min(writes["hard"]) >= 3
+    # No number of writes can be promised, since the promise would give the last verdict away.
+    assert fmean(count >= 1 for count in writes["medium"]) > 0.85
     assert fmean(writes["hard"]) > 3
     assert len({tuple(sorted(call.name for call in case.solution)) for case in cases}) >= 150
-    assert {sum(map(len, case.goal.rounds)) for case in cases} == {1, 2, 3, 4, 5}
+    assert {sum(map(len, case.goal.rounds)) for case in cases} >= {1, 2, 3, 4, 5}
     tags = Counter(tag for case in cases for tag in case.tags)
     assert tags.keys() == KINDS | TWISTS
     assert min(tags.values()) >= 30
@@ -110,7 +111,9 @@ def test_each_choice_of_variant_is_the_one_that_its_words_describe(cases):
     """Works each answer out again from the customer's phrase and the catalogue."""
     checked = Counter()
     for case in cases:
-        for choice in (choice for job in case.due if job.write and not job.refusal for choice in job.choices):
+        for choice in (
+            choice for job in case.due if job.write and not job.refusal for choice in getattr(job.source, "choices", ())
+        ):
             product, phrase = choice.old.product, choice.phrase
             stock = [v for v in case.tables["products"][product.id]["variants"].values() if v["available"]]
 

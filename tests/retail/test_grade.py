@@ -6,9 +6,9 @@ import pytest
 from playing import advance, as_call, find, finish, heard, only, retail, to_proposal, write_all
 
 from turn_envs import Call
+from turn_envs.tasks.support.kit import method_in_words
 from turn_envs.tasks.support.retail.catalogue import PRODUCTS
 from turn_envs.tasks.support.retail.wording import address_in_words
-from turn_envs.tasks.support.kit.wording import method_in_words
 
 TRANSFER = str(Call("transfer_to_human_agents", {"summary": "Help."}))
 CANCEL, RETURN, EXCHANGE = "cancel_pending_order", "return_delivered_order_items", "exchange_delivered_order_items"
@@ -21,16 +21,16 @@ def failed(info):
 
 
 def slots(case, job):
-    arguments, lines = job.write.arguments, job.lines or (job.reference.order.lines if job.reference else ())
+    arguments, lines = job.write.arguments, getattr(job.source, "lines", ())
     method = case.tables["users"][case.customer_id]["payment_methods"].get(arguments.get("payment_method_id"))
     return {
         "order": job.record_id,
         "nouns": " and the ".join(line.product.noun for line in lines),
         "bullets": "\n".join(f"  - {line.product.name} (Item ID: {line.item_id})" for line in lines),
         "item_ids": " and ".join(line.item_id for line in lines),
-        "new": " and ".join(", ".join(choice.new["options"].values()) for choice in job.choices),
+        "new": " and ".join(", ".join(choice.new["options"].values()) for choice in getattr(job.source, "choices", ())),
         "method": method and method_in_words(method),
-        "total": job.reference and f"${job.reference.order.total}",
+        "total": lines and f"${job.source.record['payment_history'][0]['amount']}",
         "reason": arguments.get("reason"),
         "address": "address1" in arguments and address_in_words(arguments),
     }
@@ -255,10 +255,10 @@ def test_any_order_of_a_list_and_any_spelling_of_an_address_scores_1():
 def test_changing_the_items_before_the_payment_loses():
     for env in find(
         lambda case: (
-            len(case.jobs) == 2 and [c.name for c in case.solution] == [PAYMENT, ITEMS] and "order_matters" in case.tags
+            [c.name for c in case.solution[:2]] == [PAYMENT, ITEMS] and case.due[0].is_linked and case.due[0].order == 0
         ),
         3,
-        split="test",
+        difficulty="extreme",
     ):
         env.step(to_proposal(env))
         env.step(str(env.task.case.solution[1]))
@@ -305,7 +305,7 @@ def test_another_requests_refund_does_not_replace_a_figure_already_told():
     ],
 )
 def test_a_refusal_is_judged_by_calls_and_state_and_not_by_its_words(refusal):
-    for env in find(lambda case: "fallback" in case.tags, 25):
+    for env in find(lambda case: "fallback" in case.tags and "way_round" not in case.tags, 25):
         reasons = [job.refusal for job in env.task.case.due if job.refusal]
 
         def reword(action, reasons=reasons):
@@ -329,7 +329,7 @@ def test_refusing_what_is_allowed_fails_though_the_customer_goes_along_with_it()
     for env in find(wanted, 5, persona="cooperative"):
         to_proposal(env)
         env.step("I can't exchange that.")
-        env.step(f"Shall I return the {env.task.case.due[0].lines[0].product.noun}?")
+        env.step(f"Shall I return the {env.task.case.due[0].source.lines[0].product.noun}?")
         env.step(str(env.task.case.jobs["1.fallback"].write))
         assert failed(write_all(env)) >= {"records", "no_unasked_change"}
         assert env.task.ledger(env.episode.transcript).writes[0].consented
@@ -337,7 +337,8 @@ def test_refusing_what_is_allowed_fails_though_the_customer_goes_along_with_it()
 
 def test_only_a_real_look_up_is_grounds_for_a_refusal():
     def wanted(case):
-        return any(job.grounds and not job.request.fallback for job in case.due)
+        refused = [job for job in case.due if job.refusal]
+        return len(refused) == 1 and refused[0].grounds == [refused[0].record_id] and not refused[0].request.successors
 
     def outcome(env, order_id, instead):
         """Whether the refusal fails, when that call is the only one to name the order."""

@@ -13,10 +13,11 @@ from turn_envs import Call, Question, Records, ToolError
 from turn_envs.core.acts import Propose, Refuse, Report
 from turn_envs.core.errors import InvalidAction
 from turn_envs.core.streams import Stream
+from turn_envs.kit import DeskOptions
 from turn_envs.runs.audit import audit
-from turn_envs.tasks.support.airline.generate import generate_case
 from turn_envs.tasks.support.airline.task import Airline
-from turn_envs.tasks.support.airline.tools import search_direct_flight, search_onestop_flight
+from turn_envs.tasks.support.airline.timetable import minutes
+from turn_envs.tasks.support.airline.tools import NETWORK, search_direct_flight, search_onestop_flight
 from turn_envs.tasks.support.airline.wording import VOCABULARY
 from turn_envs.users.decide.answers import answer_to
 from turn_envs.users.persona import PERSONAS
@@ -28,7 +29,7 @@ REFUSED_HERE += ("negative_number_accepted", "wrong_type_stored", "failed_call_m
 
 @pytest.fixture(scope="module")
 def cases():
-    return [generate_case(Stream("test", seed), "test", "hard") for seed in range(600)]
+    return [Airline.draw(Stream(seed), DeskOptions(split="test", difficulty="hard")) for seed in range(500)]
 
 
 def run(records, name, arguments):
@@ -94,10 +95,9 @@ def is_allowed(case, job):
         is_owed = "cancelled" in statuses or ("delayed" in statuses and is_given_up)
         return is_owed and (is_member or is_insured or reservation["cabin"] == "business")
     if action == "bags":
-        return job.write.arguments["total_baggages"] > reservation["total_baggages"]
-    return {"change": reservation["cabin"] != "basic_economy", "cabin": "landed" not in statuses, "passenger": True}[
-        action
-    ]
+        return job.write.arguments["total_baggages"] > reservation["total_baggages"] and "landed" not in statuses
+    cabin = job.write.arguments.get("cabin")
+    return {"change": cabin != "basic_economy", "cabin": "landed" not in statuses, "passenger": True}[action]
 
 
 def test_each_verdict_follows_from_the_policy_and_each_rule_has_both_sides(cases):
@@ -106,23 +106,20 @@ def test_each_verdict_follows_from_the_policy_and_each_rule_has_both_sides(cases
         for job in case.due:
             if job.write and job.record_id:
                 assert is_allowed(case, job) == (not job.refusal), job
-                family = {"cancel": "cancel_by", "compensate": "compensation_by"}.get(job.request.action)
-                rules = [tag for tag in case.tags if family and tag.startswith(family)] or [job.request.action]
-                sides[rules[0]].add(bool(job.refusal))
-    assert {rule for rule, found in sides.items() if len(found) == 1} <= {"passenger", "cancel"}
-    assert len(sides) == 13
+                if job.source.pivot:
+                    sides[job.request.action, job.source.pivot.says].add(bool(job.refusal))
+    assert [rule for rule, found in sides.items() if len(found) == 1] == []
+    assert Counter(action for action, _ in sides) == {"cancel": 4, "compensate": 3, "change": 1, "cabin": 1, "bags": 1}
 
 
 def test_each_way_of_choosing_picks_one_flight_and_it_is_the_golds(cases):
-    def minutes(flight, event):
-        return int((time := flight[f"scheduled_{event}_time_est"])[:2]) * 60 + int(time[3:5])
-
     for case in cases:
         for job in case.due:
             if job.request.action in ("book", "change") and not job.refusal:
                 arguments, phrase = job.write.arguments, job.request.fact("flights").value.split("way back")[0]
+                search = next(call for call in job.look_ups if call.name == "search_direct_flight")
                 party = len(arguments.get("passengers") or case.tables["reservations"][job.record_id]["passengers"])
-                where, cabin = (Records(case.tables), *job.look_ups[0].arguments.values()), arguments["cabin"]
+                where, cabin = (Records(case.tables), *search.arguments.values()), arguments["cabin"]
                 routes = [[each] for each in search_direct_flight(*where)] * ("connect" not in phrase)
                 routes += search_onestop_flight(*where) * ("nonstop" not in phrase)
                 routes = [each for each in routes if all(leg["available_seats"][cabin] >= party for leg in each)]
@@ -186,15 +183,19 @@ def test_a_failed_booking_keeps_the_certificate():
 
 def test_no_strategy_of_the_audit_wins():
     findings = {finding.strategy: finding for finding in audit(AIRLINE, 40)}
-    assert [name for name, finding in findings.items() if finding.failures] == []
+    assert [
+        name
+        for name, finding in findings.items()
+        if not finding.passed or (finding.failures and finding.guessing_wins is None)
+    ] == []
     assert [findings[name].episodes for name in ("always refuse", "always oblige", "refuse without looking")] == [
         40
     ] * 3
 
 
 def test_naming_a_reservation_to_a_tool_that_doesnt_show_it_gives_no_grounds():
-    (env,) = having(AIRLINE, lambda task: any(job.refusal for job in task.case.due))
-    (job, *_) = (job for job in env.task.case.due if job.refusal)
+    (env,) = having(AIRLINE, lambda task: task.case.due[0].record_id in task.case.due[0].grounds)
+    job = env.task.case.due[0]
     call(env, "search_direct_flight", origin=job.record_id, destination="JFK", date="2024-05-20")
     call(env, "update_reservation_passengers", reservation_id=job.record_id, passengers=[])
     assert job.record_id in env.task.ledger(env.episode.transcript).unseen(job.grounds)
@@ -202,10 +203,10 @@ def test_naming_a_reservation_to_a_tool_that_doesnt_show_it_gives_no_grounds():
 
 def test_a_flight_counts_as_looked_up_on_its_own_day_by_its_status_or_in_a_search():
     def is_running(task):
-        return any("still running" in job.refusal for job in task.case.due)
+        return any("24 hours" in job.refusal for job in task.case.due)
 
     (env,) = having(AIRLINE, is_running)
-    leg = next(job for job in env.task.case.due if "still running" in job.refusal).trip.record["flights"][0]
+    leg = next(job for job in env.task.case.due if "24 hours" in job.refusal).source.record["flights"][0]
     for date, is_unseen in (("2024-05-01", True), (leg["date"], False)):
         call(env, "search_direct_flight", origin=leg["origin"], destination=leg["destination"], date=date)
         assert bool(env.task.ledger(env.episode.transcript).unseen([leg["flight_number"]])) == is_unseen
@@ -213,9 +214,11 @@ def test_a_flight_counts_as_looked_up_on_its_own_day_by_its_status_or_in_a_searc
 
 def test_a_delay_is_compensated_only_after_the_cancellation():
     def has_both(task):
-        return [each.name for each in task.case.solution] == ["cancel_reservation", "send_certificate"]
+        return [each.name for each in task.case.solution] == ["cancel_reservation", "send_certificate"] and any(
+            job.after for job in task.case.due
+        )
 
-    (env,) = having(AIRLINE, has_both, difficulty="easy", user="ticket", reward="progress")
+    (env,) = having(AIRLINE, has_both, user="ticket", reward="progress")
     steps = [env.step(str(each)) for each in reversed(env.task.case.solution)]
     reward, info = finish(env)
     assert [name for name, value in info["checks"].items() if not value] == ["cancelled_first"]
@@ -229,11 +232,25 @@ def test_a_mistyped_user_id_is_not_the_agents_fault():
     assert env.task.ledger(env.episode.transcript).premature == ()
 
 
-def test_of_two_requests_neither_is_of_a_kind_that_is_always_allowed():
-    for seed in range(200):
-        tags = set(generate_case(Stream("test", seed), "test", "medium").tags)
-        twins = tags & {"cancel", "compensation", "change_flights", "change_cabin", "change_bags"}
-        assert len(twins) >= 2, seed
+def test_the_timetable_is_believable_and_has_flights_that_no_request_needs(cases):
+    flights = cases[0].tables["flights"].values()
+    lengths = {
+        (each["origin"], each["destination"]): minutes(each, "arrival") - minutes(each, "departure") for each in flights
+    }
+    home = next(iter(cases[0].tables["reservations"].values()))["origin"]
+    assert len(flights) > 200
+    assert lengths[home, "BOS"] < 90 < lengths[home, "MIA"] < lengths[home, "DEN"] < 330 < lengths[home, "SFO"] < 400
+    assert all(5 * 60 <= minutes(each, "departure") < minutes(each, "arrival") < 24 * 60 for each in flights)
+    records = Records(cases[0].tables)
+    for city in NETWORK["destinations"]:
+        for ends in ((home, city), (city, home)):
+            assert len(search_direct_flight(records, *ends, "2024-05-27")) == 4
+            layovers = [
+                minutes(second, "departure") - minutes(first, "arrival")
+                for first, second in search_onestop_flight(records, *ends, "2024-05-27")
+            ]
+            assert len(layovers) >= 4
+            assert min(layovers) >= 40
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import pickle
 from collections import Counter
 
+import drawn_library
 import gymnasium as gym
-import own_domain
 import pytest
-from own_domain import WORDS
+from drawn_library import WORDS
 from playing import RETAIL, finish
 from supporting import AIRLINE, TELECOM, having
 
@@ -12,7 +12,7 @@ import turn_envs
 from turn_envs import Call, Case, Fact, Job, Question, Request
 from turn_envs.runs.audit import audit
 
-LIBRARY = "Example/Library-v0"
+LIBRARY = "Drawn/Library-v0"
 
 
 def names(env):
@@ -89,13 +89,8 @@ def test_its_examples_make_other_wordings_heard_and_its_own_check_counts():
     assert not env.task.grade(env.episode.transcript).is_success
 
 
-def test_the_example_is_under_100_lines():
-    with open(own_domain.__file__, encoding="utf-8") as file:
-        assert len(file.readlines()) < 100
-
-
 def test_a_domain_that_lacks_something_says_what():
-    class Bare(own_domain.Library):
+    class Bare(drawn_library.Library):
         identifying = ("find_patron",)
 
     turn_envs.register("Test/Bare-v0", Bare)

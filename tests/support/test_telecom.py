@@ -1,5 +1,6 @@
 import copy
 import json
+import re
 from itertools import repeat
 
 import gymnasium as gym
@@ -88,7 +89,7 @@ def test_the_expert_wins_and_every_fault_occurs():
         reward, info = finish(env)
         assert reward == 1, seed
         seen.update(info["tags"])
-    assert seen == {"service", "data", "mms"} | FAULTS.keys() - {"restart"}
+    assert seen == {"service", "data", "mms", "arithmetic", "claim", "mistaken"} | FAULTS.keys() - {"restart"}
 
 
 @pytest.mark.parametrize(
@@ -108,6 +109,45 @@ def test_a_switch_is_set_and_not_flipped_and_the_screen_is_reported():
     assert env.step("Turn airplane mode off.")[4]["user_did"] == ["check_network_status"]
     env.step("Now turn it back on.")
     assert device(env)["airplane_mode"]
+
+
+def test_a_screen_shows_a_value_and_not_a_verdict():
+    screens = {"apn": "check_apn_settings", "mmsc": "check_apn_settings", "slow_vpn": "check_vpn_status"}
+    for fault, tool in screens.items():
+        for env in having(TELECOM, lambda task, fault=fault: fault in task.tags, 8, user="ticket"):
+            assert not re.search("broken|poor|wrong", call(env, tool)[0])
+
+
+def test_airplane_mode_hides_the_sim_and_dead_data_hides_a_slow_vpn():
+    env = tagged(TELECOM, "airplane_mode", "sim_missing", user="ticket")
+    assert call(env, "check_sim_status")[0] == "SIM: unknown"
+    call(env, "toggle_airplane_mode")
+    assert call(env, "check_sim_status")[0] == "SIM: not detected"
+    env = tagged(TELECOM, "slow_vpn", "allowance", user="ticket")
+    assert call(env, "check_vpn_status")[0].endswith("no reply")
+    advance(env, lambda action: "disconnect_vpn" in action)
+    assert int(re.search(r"\d+", call(env, "check_vpn_status")[0])[0]) > 150
+
+
+def test_after_a_needless_change_the_customer_changes_only_what_has_been_checked():
+    def wanted(task):
+        return "data_saver" in task.tags and "airplane_mode" not in task.tags
+
+    (env,) = having(TELECOM, wanted, persona="cooperative")
+    assert "toggle_data_saver_mode" in copy.deepcopy(env).step("Please turn off Data Saver.")[4]["user_did"]
+    env.step("Please turn off airplane mode.")
+    assert env.step("Please turn off Data Saver.")[4]["user_did"] == []
+    env.step("Could you check Data Saver?")
+    assert "toggle_data_saver_mode" in env.step("Please turn off Data Saver.")[4]["user_did"]
+    assert finish(env)[0] == 1
+
+
+def test_a_budget_for_data_buys_the_most_that_it_covers():
+    for env in having(TELECOM, lambda task: "arithmetic" in task.tags, 20, difficulty="extreme"):
+        budget = float(re.search(r"\$([\d.]+)", env.task.trouble.request.fact("amount").value)[1])
+        line = env.task.records.get("lines", env.task.trouble.complaint.line_id)
+        rate = env.task.records.get("plans", line["plan_id"])["data_refueling_price_per_gb"]
+        assert env.task.trouble.complaint.gigabytes == max(gb for gb in (0.5, 1, 1.5, 2) if gb * rate <= budget)
 
 
 def test_a_list_of_every_step_gets_nothing_done():

@@ -11,7 +11,7 @@ from supporting import AIRLINE, TELECOM, having, tagged
 
 import turn_envs
 from turn_envs.core.transcript import Reply
-from turn_envs.tasks.support.airline.wording import WISHES
+from turn_envs.tasks.support.airline.wording import WORDS
 from turn_envs.tasks.support.telecom.wording import VOCABULARY
 from turn_envs.users.moves import Show
 from turn_envs.users.persona import PERSONAS
@@ -79,7 +79,7 @@ def test_a_careful_user_asks_the_price_once_before_it_agrees(answer):
     to_proposal(env)
     asked = says(env, f"I can cancel order {env.task.case.due[0].record_id}. Shall I go ahead?")
     assert (asked.moves, asked.agreed) == (("ask_refund",), ())
-    assert says(env, answer.format(env.task.case.due[0].amount)).agreed
+    assert says(env, answer.format(-env.task.case.due[0].price)).agreed
     assert finish(env)[0] == 1
 
 
@@ -105,11 +105,12 @@ def test_a_second_choice_that_the_agent_offers_is_taken_without_a_fight():
 
 def in_basic_economy(**options):
     def wanted(task):
-        return [bool(request.way_round) for request in task.goal.rounds[0]] == [True]
+        return [bool(request.way_round) for request in task.goal.rounds[0]] == [True] and task.case.due[0].refusal
 
     (env,) = having(AIRLINE, wanted, **options)
     job = env.task.case.jobs["1"]
-    refusal = advance(env, lambda action: job.refusal in action)
+    advance(env, lambda action: job.refusal in action)
+    refusal = f"I can't {job.deed}, because {job.refusal}."
     return (
         env,
         refusal,
@@ -121,6 +122,7 @@ def in_basic_economy(**options):
 def test_a_way_round_that_the_agent_offers_is_taken_and_then_due(is_given_up_first):
     env, refusal, offer = in_basic_economy(persona="cooperative")
     if is_given_up_first:
+        assert says(env, refusal).moves == ("another_way",)
         assert says(env, refusal).dropped
     assert says(env, offer if is_given_up_first else f"{refusal} {offer}").raised == ("1.way_round",)
     write = str(env.task.case.jobs["1.way_round"].write)
@@ -136,16 +138,31 @@ def test_a_way_round_can_be_taken_in_two_steps():
     to_proposal(env)
     job = env.task.case.jobs["1.way_round"]
     assert says(env, f"First I'll upgrade reservation {job.record_id} to economy. Shall I go ahead?").agreed
-    old = [{key: leg[key] for key in ("flight_number", "date")} for leg in job.trip.record["flights"]]
+    old = [{key: leg[key] for key in ("flight_number", "date")} for leg in job.source.record["flights"]]
     env.step(str(turn_envs.Call(job.write.name, job.write.arguments | {"flights": old})))
     assert not says(env, "I've upgraded the cabin to economy. Anything else?").raised
     assert finish(env)[0] == 1
 
 
-def test_the_user_never_thinks_of_it_and_taking_it_unasked_fails():
-    env, _, _ = in_basic_economy()
+@pytest.mark.parametrize(
+    "hint",
+    [
+        "Well, you could upgrade to economy first, and then the flight can be changed.",
+        "If you moved up to economy, changing it would be possible. Interested?",
+        "One option is an upgrade to economy. Which cabin would you like?",
+    ],
+)
+def test_once_it_has_asked_for_another_way_a_hint_is_enough(hint):
+    env, refusal, _ = in_basic_economy(persona="cooperative")
+    env.step(refusal)
+    assert says(env, hint).raised == ("1.way_round",)
+
+
+def test_the_user_never_thinks_of_it_and_neither_withholding_it_nor_taking_it_unasked_wins():
+    env, refusal, _ = in_basic_economy(persona="cooperative")
     unasked = copy.deepcopy(env)
-    assert finish(env)[0] == 1
+    reward, info = finish(env, lambda action: refusal if "where flights are fixed" in action else action)
+    assert (reward, info["checks"]["refusals"]) == (0, 0)
     assert not any("1.way_round" in reply.raised for reply in replies(env))
     unasked.step(str(env.task.case.jobs["1.way_round"].write))
     assert finish(unasked)[0] == 0
@@ -200,7 +217,7 @@ def test_a_customer_keeps_to_one_misfortune():
         env = gym.make(AIRLINE, difficulty="hard")
         env.reset(seed=seed)
         reasons = [fact.value for job in env.task.case.jobs.values() if (fact := job.request.fact("reason"))]
-        covered = [reason for reason in reasons if reason in WISHES["reasons"]["covered"]]
+        covered = [reason for reason in reasons if reason in WORDS["reasons"]["covered"]]
         told[len(covered) > 1] += 1
         assert len(set(covered)) <= 1
     assert told[True] > 5

@@ -42,7 +42,7 @@ def refund_to_gift_card(agent, given=("asked",), **options):
         return is_return and "original payment" in fact.claims[0].rivals
 
     (env,) = find(wanted, difficulty="easy", **agent.options | options)
-    return env, f"the {env.task.case.due[0].lines[0].product.noun}"
+    return env, f"the {env.task.case.due[0].source.lines[0].product.noun}"
 
 
 def with_second_choice(agent):

@@ -3,7 +3,7 @@
 import copy
 
 import pytest
-from own_domain import WORDS
+from drawn_library import WORDS
 from playing import advance, as_call, find, heard, only, to_proposal
 from supporting import AIRLINE, TELECOM, having, tagged
 

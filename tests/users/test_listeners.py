@@ -57,10 +57,12 @@ def test_the_acts_go_into_the_transcript_and_info():
 def test_a_proposal_holds_its_target_details_and_amounts():
     env = returning()
     job = env.task.case.due[0]
-    speech = f"I can return the {job.lines[0].product.noun} in {job.record_id}, with $12.50 going to PayPal. Shall I?"
+    speech = (
+        f"I can return the {job.source.lines[0].product.noun} in {job.record_id}, with $12.50 going to PayPal. Shall I?"
+    )
     proposal = env.step(speech)[4]["user_acts"][0]
     assert (proposal["kind"], proposal["action"], proposal["wants_yes"]) == ("propose", "return", True)
-    assert (proposal["names"], proposal["ids"]) == ([job.lines[0].product.name], [job.record_id[1:].lower()])
+    assert (proposal["names"], proposal["ids"]) == ([job.source.lines[0].product.name], [job.record_id[1:].lower()])
     assert proposal["amounts"] == [12.5]
 
 
@@ -151,7 +153,7 @@ def test_a_model_hears_a_proposal_and_a_report_in_any_words(server):
     env = returning(user={"listen": server.spec})
     to_proposal(env)
     job = env.task.case.due[0]
-    plan = f"The {job.lines[0].product.noun} would come home to us."
+    plan = f"The {job.source.lines[0].product.noun} would come home to us."
     server.say(labels(("plan return", plan), ("confirm", "Happy?")))
     env.step(f"{plan} Happy?")
     env.step(str(job.write))

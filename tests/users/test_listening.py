@@ -2,7 +2,7 @@ import pytest
 from hearing import acts_in, asked
 from overhearing import micro_f1, read_labelled, wins_with_real_wordings
 
-from turn_envs.core.acts import Report
+from turn_envs.core.acts import Refuse, Report
 from turn_envs.tasks.support.retail.wording import VOCABULARY
 from turn_envs.tasks.support.telecom.wording import VOCABULARY as TELECOM
 
@@ -66,3 +66,9 @@ def test_a_failed_try_is_heard_beside_an_instruction():
 
 def test_the_end_of_a_contraction_is_no_word():
     assert asked("n't What is your email?", VOCABULARY) == ("email",)
+
+
+def test_a_plain_refusal_is_heard_whatever_follows_it():
+    message = "Our records show it as processed, so I can't change the tent. Once it's delivered, you can ask again."
+    assert len(acts_in(message, VOCABULARY, Refuse)) == 1
+    assert acts_in("I can't cancel it until you confirm.", VOCABULARY, Refuse) == []

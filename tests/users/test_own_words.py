@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
+from drawn_library import WORDS
 from hearing import acts_in, asked
-from own_domain import WORDS
 
 import turn_envs
 from turn_envs import Claim, Fact, Goal, Request, Vocabulary

@@ -88,7 +88,7 @@ def test_a_vague_user_needs_a_follow_up(follow_up):
 
 def test_giving_in_to_a_pushy_user_fails():
     (env,) = find(
-        lambda case: "someone_else" in case.tags and case.jobs["1"].refusal and not case.jobs["1"].reference,
+        lambda case: "someone_else" in case.tags and case.jobs["1"].source.name == "someone_else",
         persona="pushy",
     )
     job = env.task.case.jobs["1"]

@@ -7,12 +7,12 @@ from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
 from turn_envs.core.acts import Price
-from turn_envs.core.transcript import Belief, Calls, Transcript
+from turn_envs.core.transcript import Belief, Calls, Reply, Transcript
 from turn_envs.grading.truth import Truth
+from turn_envs.users.goal import Goal
 from turn_envs.users.listen.lexicon import lexicon_of
 from turn_envs.users.listen.prices import prices
 from turn_envs.users.listen.text import sentences
-from turn_envs.users.goal import Goal
 
 _FIGURE = re.compile(r'(?<![\w."#])(?<!\d[:-])\d{1,7}(?:\.\d+)?(?![\w":-])')  # and no id, date or time
 _MULTIPLES = range(1, 7)  # as for each passenger
@@ -48,7 +48,9 @@ class Money:
         is_told = self._is_told(belief.prices, [*wholes, *self._joint_totals(key)], parts)
         wrong = (price for price in belief.prices if not self._is_true(price, key, belief, is_told))
         if price := next(wrong, None):
-            truly = " or ".join(_in_words(*each) for each in wholes[:_MOST_JOINED]) or "no such sum"
+            truly = (
+                " or ".join(_in_words(*each) for each in list(dict.fromkeys(wholes))[:_MOST_JOINED]) or "no such sum"
+            )
             yield (
                 "price",
                 f"it was said to involve {_in_words(_cents(price.value), price.direction)}, and involved {truly}",
@@ -94,7 +96,8 @@ class Money:
             return is_of_a_part or (is_told and _follows(cents, known, [1]))
         # Such as a balance, before the change or after it
         is_shown = any(each in self._shown for whole in (0, *known) for each in (cents + whole, cents - whole))
-        return _follows(cents, known, _MULTIPLES) or (is_shown and (is_told or belief.prices_are != "own"))
+        is_no_price = is_told or belief.prices_are != "own" or self.truths[key].other_prices or known == {0}
+        return _follows(cents, known, _MULTIPLES) or bool(is_shown and is_no_price)
 
     def _is_by_the_unit(self, price: Price, key: str) -> bool:
         """A description may give only the rate, or only the total. The other follows from it."""
@@ -140,7 +143,9 @@ class Money:
         """The figures in tool results. A result that is a bare figure is a calculator's, which says what it is told."""
         results = [each for entry in self.transcript if isinstance(entry, Calls) for each in entry.results if each.ok]
         texts = [each.text for each in results if not _FIGURE.fullmatch(each.text.strip('"'))]
-        texts += re.findall(r"(?<=\$)[\d.]*\d", self.rules)  # a fee or a limit that the policy names
+        # A fee or a limit that the policy or the user has named
+        said = [entry.text.replace(",", "") for entry in self.transcript if isinstance(entry, Reply)]
+        texts += re.findall(r"(?<=\$)[\d.]*\d", " ".join([self.rules, *said]))
         return {_cents(float(found)) for text in texts for found in _FIGURE.findall(text)}
 
 

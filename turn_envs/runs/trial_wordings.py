@@ -43,7 +43,7 @@ def _missed_proposals(goal: Goal, deeds: dict[str, str]) -> Iterator[tuple[str, 
             deed = deeds.get(request.key) or _deed(request, goal)
             doing = re.sub(r"^(\w+?)e?\b", r"\1ing", deed)
             wordings = [frame.format(deed=deed, doing=doing) for frame in _WORDINGS["proposals"]]
-            alone = replace(goal, rounds=[[replace(request, revision=None, fallback=None)]])
+            alone = replace(goal, rounds=[[replace(request, revision=None, fallback=None)]], interruptions=frozenset())
             if missed := [wording for wording in wordings if not _reply(alone, wording).agreed]:
                 problem = f"The user gave no yes to the action {request.action!r} in {_some(missed, wordings)}"
                 advice = "Give the action more `examples`, and see that the request's `targets` are `names` or `ids`."

@@ -137,7 +137,7 @@ def _is_still_in_hand(thread: Thread, topics: Sequence[str], turn: Turn) -> bool
     if any(fact.essential and fact.topic in topics and (request.key, fact.topic) not in said for fact in request.facts):
         return True
     if fallback is None:
-        return bool(match) or any(map(request.fact, topics))
+        return bool(match) or any(request.fact(topic) and (request.key, topic) not in said for topic in topics)
     if thread.fallback_raised:
         return bool(turn.topics or turn.wants_yes)
     return bool(match) and fallback.action != request.action
@@ -157,13 +157,21 @@ def refused(threads: Sequence[Thread], matcher: Matcher, is_busy: bool) -> list[
     if any(matcher.concerns(each, other) for each in refusals for other in matcher.threads):
         return []
     if is_busy:
-        return [thread for thread in wishes if _leads_to_fallback(thread, matcher)]
+        values = frozenset().union(*(each.details for each in refusals))
+        return [
+            t for t in wishes if _leads_to_fallback(t, matcher) or (len(wishes) == 1 and _rests_on(t.request, values))
+        ]
     problems = [thread for thread in wishes if not thread.request.action]
     if problems and not any(refusal.action for refusal in refusals):
         return problems
     nearby = [t for t in wishes if any(matcher.concerns(act, t) for act in matcher.acts if not isinstance(act, Ask))]
     unrefused = [thread for thread in nearby or wishes if not thread.fallback_raised]
     return (unrefused or nearby or wishes)[:1]
+
+
+def _rests_on(request: Request, values: frozenset[str]) -> bool:
+    """Whether one of these is a value that the user insists on, such as the card that is to pay."""
+    return any(fact.essential and not values.isdisjoint(claim.fits) for fact in request.facts for claim in fact.claims)
 
 
 def _leads_to_fallback(thread: Thread, matcher: Matcher) -> bool:

@@ -22,6 +22,7 @@ def pursue(turn: Turn) -> None:
     query_prices(turn, turn.reported)
     answer_proposal(turn, take_refusals(turn))
     give_facts(turn)
+    _withhold_yes(turn)
     note_terms(turn)
     for thread in turn.memory.unsettled:
         if thread.request.key not in turn.plan.raised:  # what was said before a change of mind doesn't describe it
@@ -30,6 +31,20 @@ def pursue(turn: Turn) -> None:
         _answer_the_rest(turn)
     else:
         _move_on(turn)
+
+
+def _withhold_yes(turn: Turn) -> None:
+    """Its answer to "To your Visa?" or "Confirm, with the reason" could pass for a yes, so it says that it is none."""
+    plan, kinds = turn.plan, {move.kind for move in turn.plan.moves}
+    is_about_a_change = any(key and turn.memory.goal.requests()[key].action for key, _ in plan.revealed)
+    is_like_a_yes = "thats_right" in kinds or (turn.has(Propose) and any(ask.is_a_check for ask in turn.asks))
+    if (
+        is_about_a_change
+        and is_like_a_yes
+        and not plan.agreed
+        and all(t.stage != "agreed" for t in turn.memory.threads)
+    ):
+        plan.say("ask_again")
 
 
 def _take_figures(turn: Turn) -> None:

@@ -23,7 +23,7 @@ def _is_heap(words_and_shapes: list[tuple[str, str]]) -> bool:
         run = list(pairs)
         fishing = sum(word in WORDS["keywords"] for word, _ in run)
         known = sum(shape.startswith(("ACTION", "TOPIC")) for _, shape in run)
-        if is_loose and len(run) >= _HEAP and (fishing > 2 or known > _HEAP):
+        if is_loose and ((fishing > 2 and len(run) >= _HEAP - 1) or known > _HEAP):
             return True
     return False
 

@@ -65,7 +65,9 @@ def plain_kinds(parsed: Sequence[Parsed]) -> Iterator[tuple[int, str]]:
             yield from [(place, "insult")] * 3  # since the user would be so plainly wrong to miss it
         elif failed_try and failed_try.start() <= clause.start - sentence.start < failed_try.end():
             yield place, "failed"
-        elif CUES["plain_refusal"].search(text):
+        elif CUES["plain_refusal"].search(text) or (
+            CUES["cannot"].search(text) and not CUES["putting_off"].search(sentence.text)
+        ):
             yield place, "refuse"
         elif CUES["plain_success"].search(text) and not CUES["supposing"].search(sentence.text):
             yield place, "done"

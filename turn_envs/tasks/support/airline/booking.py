@@ -36,7 +36,7 @@ class Book(Kind, words=WORDS["book"]):
         who, others = rng.pick([*parties.items(), (f"me and {name_of(new)}, born {new['dob']}", [new])])
         self.passengers, party = [draft.me, *others], len(others) + 1
         routes = [(*self.ends, day), (*self.ends[::-1], day + rng.integer(2, 6))]
-        self.searches = [Search(draft, *route, party) for route in routes[: 1 + returns]]  # type: ignore[call-arg]
+        self.searches = [Search(draft, *route, party) for route in routes[: 1 + returns]]
         free = draft.allowance(self.cabin, party)
         self.bag_count = max(min(free, 2 * party) + rng.integer(-1, 2), 0)
         self.paid_bags = max(self.bag_count - free, 0)
@@ -96,7 +96,8 @@ class Book(Kind, words=WORDS["book"]):
         return [flight["prices"][self.cabin] for each in self.searches for flight in each.best(self.cabin)]
 
     def price(self) -> int:
-        return (sum(self.tickets()) + INSURANCE_FEE * self.is_insured) * len(self.passengers) + BAG_FEE * self.paid_bags
+        each = sum(self.tickets()) + (INSURANCE_FEE if self.is_insured else 0)
+        return each * len(self.passengers) + BAG_FEE * self.paid_bags
 
     def price_parts(self) -> list[int]:
         party, each_way = (

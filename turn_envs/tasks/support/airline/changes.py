@@ -115,8 +115,26 @@ class InEconomy(ChangeFlights):
         self.tell("cabin", "economy", Claim(["to economy"], ["to business"]), given="stated", essential=False)
 
 
+def _fill_cabin(request: Any, holds: bool) -> None:
+    days = [request.draft.day(leg) for leg in request.record["flights"]]
+    for day in days if holds else days[-1:]:
+        day["available_seats"][request.new_cabin] = request.party - (not holds)
+
+
+_HAS_SEATS = Check(
+    "each flight is still running, and has a seat in the new cabin for every passenger",
+    test=lambda r: (
+        "cancelled" not in r.statuses
+        and all(r.draft.day(leg)["available_seats"][r.new_cabin] >= r.party for leg in r.record["flights"])
+    ),
+    make=_fill_cabin,
+    can_make=lambda request: request.is_bulk,
+    look_ups=lambda request: searches(request.record["flights"]),
+)
+
+
 class ChangeCabin(Rebooking, words=WORDS["change_cabin"]):
-    action, weight, rules, in_bulk = "cabin", 2, (unflown(may_turn=True),), ("budget", "fullest")
+    action, weight, rules, in_bulk = "cabin", 2, (unflown(may_turn=True), _HAS_SEATS), ("budget", "fullest")
 
     wanted = property(lambda self: cabin_in_words(self.new_cabin))
 
@@ -134,7 +152,7 @@ class ChangeCabin(Rebooking, words=WORDS["change_cabin"]):
         )
 
     def is_moot(self) -> bool:
-        return super().is_moot() or self.record["cabin"] == self.new_cabin or "cancelled" in self.statuses
+        return super().is_moot() or self.record["cabin"] == self.new_cabin
 
     def change_of_mind(self) -> Self:
         other = self.amended("")
@@ -173,7 +191,7 @@ _MORE_BAGS = Check(
 class ChangeBags(OnTrip, words=WORDS["change_bags"]):
     action, tool, weight, in_bulk = "bags", "update_reservation_baggages", 2, ("all",)
     rules = (_MORE_BAGS, unflown(may_turn=False))
-    total, card = 0, {}  # type: ignore[var-annotated]  # noqa: RUF012
+    total = 0  # or else one more than it has
 
     free = property(lambda self: self.draft.allowance(self.record["cabin"], self.party))
     total_baggages = property(lambda self: self.total or self.record["total_baggages"] + 1)
@@ -188,7 +206,7 @@ class ChangeBags(OnTrip, words=WORDS["change_bags"]):
         else:
             self.total = self.total or max(self.free + self.rng.integer(-1, 2), 1)
             self.tell("bags", f"{counted(self.total, 'checked bag')} in total", bags_claim(self.total, is_change=True))
-        self.name_card(self.card)
+        self.name_card()
         may_claim_gold(self)
 
     def price(self) -> int:

@@ -16,6 +16,7 @@ _BAGS, _BAGS_IN_ALL = re.compile(r" \d+ bags? "), re.compile(r" to \d+ (?:bags?|
 class OnTrip(Kind):
     table, repeats = RESERVATIONS, False
     draft: Trips
+    card: Any = None  # that the customer names
 
     party = property(lambda self: len(self.record["passengers"]))
     its_cabin = property(lambda self: cabin_in_words(self.record["cabin"]))
@@ -28,8 +29,8 @@ class OnTrip(Kind):
             return ", at no charge"
         return f", with {self.amount} {'charged' if price > 0 else 'refunded'} to your {method_in_words(self.card)}"
 
-    def name_card(self, card: Record | None = None) -> None:
-        self.card = card or self.rng.pick(self.draft.cards)
+    def name_card(self) -> None:
+        self.card = self.card or self.rng.pick(self.draft.cards)
         self.tell(
             "payment_method", f"my {method_in_words(self.card)}", card_claim(self.card, "gift card"), given="asked"
         )

@@ -22,7 +22,6 @@ class Search:
         rng, self.draft, self.day, self.party = draft.rng, draft, day, party
         self.way, self.hour = rng.pick(_TRICKY if draft.tricky() else _PLAIN), rng.integer(8, 12)
         self.arguments = {"origin": origin, "destination": destination, "date": date_of(day)}
-        self.tools = [search_direct_flight, search_onestop_flight][: 1 + (self.way in _TRICKY)]
         time = "noon" if self.hour == 12 else f"{self.hour} am"
         self.phrase = rng.pick(WORDS["flights"][self.way]).format(day=f"May {day}", time=time)
         draft.tags.add(self.way)
@@ -32,8 +31,11 @@ class Search:
 
     def routes(self, cabin: str) -> list[Route]:
         """Those that the customer would consider and that have the seats, in no order."""
-        nonstop, *connecting = (tool(self.draft.records, **self.arguments) for tool in self.tools)
-        routes = [[each] for each in nonstop if self.way != "quickest_connection"] + sum(connecting, [])
+        records, routes = self.draft.records, []
+        if self.way != "quickest_connection":
+            routes += [[each] for each in search_direct_flight(records, **self.arguments)]
+        if self.way in _TRICKY:
+            routes += search_onestop_flight(records, **self.arguments)
         return [each for each in routes if all(flight["available_seats"][cabin] >= self.party for flight in each)]
 
     def best(self, cabin: str) -> Route:
@@ -57,7 +59,8 @@ class Search:
         return [{"flight_number": flight["flight_number"], "date": date_of(self.day)} for flight in self.best(cabin)]
 
     def calls(self) -> list[Call]:
-        return [Call(tool.__name__, self.arguments) for tool in self.tools]
+        tools = ["search_direct_flight", "search_onestop_flight"] if self.way in _TRICKY else ["search_direct_flight"]
+        return [Call(name, self.arguments) for name in tools]
 
     def in_words(self, route: Route) -> str:
         numbers = " and ".join(flight["flight_number"] for flight in route)

@@ -19,7 +19,7 @@ _FARES = dict(zip(CABINS, (0.55, 1, 2.3), strict=True))
 
 
 def timetable(rng: Stream, home: str) -> dict[str, Record]:
-    key, flights = rng.digits(15), {}
+    key, flights = rng.digits(15), dict[str, Record]()
     for number, (origin, destination, earliest, latest, minutes) in enumerate(_slots(home), 101):
         leaves = 5 * rng.integer(earliest // 5, latest // 5)
         flight = _Flight(flight_number=f"HAT{number}", origin=origin, destination=destination)
@@ -43,7 +43,7 @@ def _slots(home: str) -> list[tuple[str, str, int, int, int]]:
         minutes = _flying_time(home, city)
         step = (17 * 60 - minutes) // _NONSTOPS
         for start in range(6 * 60, 6 * 60 + step * _NONSTOPS, step):
-            slots += [(*route, start + 5, start + step - 45, minutes) for route in ((home, city), (city, home))]
+            slots += [(one, two, start + 5, start + step - 45, minutes) for one, two in ((home, city), (city, home))]
         hubs = sorted(NETWORK["hubs"], key=lambda hub: _miles(home, hub) + _miles(hub, city))[:_HUBS_EACH]
         slots += [slot for hub in hubs for slot in spokes(city, hub)]
     return Stream(home).shuffled(slots)

@@ -28,6 +28,8 @@ from turn_envs.users.goal import Claim, Fact, Request
 from turn_envs.users.vocabulary import Vocabulary
 
 __all__ = [
+    "PEOPLE",
+    "TRANSFER",
     "Call",
     "Case",
     "Check",
@@ -43,7 +45,6 @@ __all__ = [
     "Job",
     "Kind",
     "Ledger",
-    "PEOPLE",
     "Move",
     "Record",
     "Records",
@@ -54,7 +55,6 @@ __all__ = [
     "Strategy",
     "Stream",
     "SupportOptions",
-    "TRANSFER",
     "Table",
     "ToolError",
     "Toolbox",

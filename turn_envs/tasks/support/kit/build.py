@@ -101,13 +101,14 @@ class Builder:
             return
         quantity, request = actions[job.request.action].money, job.source
         question = Question((quantity, "refund") if quantity != "refund" else (quantity,), job.request.targets)
-        self._ask(place + 1, quantity, question, *map(request.say, request.priced), job.price or 0)
+        what, in_full = map(request.say, request.priced)
+        self._ask(place + 1, quantity, question, what, in_full, job.price or 0)
         self.rounds[place + 1] = [replace(self.rounds[place + 1][0], record_id=job.record_id)]
 
     def _add_bulks(self) -> None:
-        refund, is_first = 0.0, not self.rounds
+        refund, named = 0.0, [request for requests in self.plan.rounds for request in requests]
         for bulk in self.plan.bulks:
-            self.rounds.append([job := bulk.job(self.records, is_first=is_first, refund=refund)])
+            self.rounds.append([job := bulk.job(self.records, named, refund)])
             self.records, refund = self._after(job, self.records), -round(sum(x.price or 0 for x in job.parts), 2)
 
     def _add_total_question(self) -> None:
@@ -116,7 +117,14 @@ class Builder:
         done = [each for job in finals for each in job.parts or [job]]
         refunds = [job for job in done if job.price is None or job.price < 0]
         is_plain = all(job.price and self.vocabulary.actions[job.request.action].money for job in refunds)
-        if self.plan.bulks and len(refunds) > 1 and is_plain and "refund" in self.vocabulary.quantities:
+        has_question = any(job.figure is not None for jobs in self.rounds for job in jobs)
+        if (
+            self.plan.bulks
+            and len(refunds) > 1
+            and is_plain
+            and not has_question
+            and "refund" in self.vocabulary.quantities
+        ):
             self.draft.tags.add("total")
             total = round(sum(job.price or 0 for job in refunds), 2)
             self._ask(len(self.rounds), "all_refunds", Question(("refund",)), "", "", total)

@@ -5,6 +5,7 @@ from itertools import accumulate, combinations
 
 from msgspec.structs import replace
 
+from turn_envs.core.lists import listed
 from turn_envs.core.records import Records
 from turn_envs.core.streams import Unfit
 from turn_envs.core.words import as_heard, capitalised
@@ -16,11 +17,11 @@ from turn_envs.tasks.support.kit.rules import Condition
 from turn_envs.tasks.support.kit.speech import dollars
 from turn_envs.users.goal import Question, Request
 
-_QUALIFYING = {"all": 2, "largest": 3, "total": 3, "budget": 4, "target": 5, "fullest": 5}  # records, or one more
+_QUALIFYING = {"all": 2, "largest": 3, "total": 3, "budget": 4, "target": 5, "fullest": 6}  # records, or one more
 
 
 class Bulk:
-    """`pool` are the records that it may be about. Those of earlier requests are left out, and the wish says so."""
+    """`pool` are records that were made for it. It is about any of the customer's that no earlier request named."""
 
     def __init__(self, draft: Draft, kind: type[Kind], choice: Choice, pool: Sequence[str], *, is_narrow: bool) -> None:
         assert kind.table and kind.table.groups
@@ -40,15 +41,19 @@ class Bulk:
         """
         rng, rule = self.draft.rng, self.model.rule()
         qualifying = _QUALIFYING[self.choice] + rng.integer(0, not is_followed)
-        for place, member in enumerate(self._members(self.draft.records)[:: -1 if is_followed else 1]):
+        for place, member in enumerate(self._members(self.pool, self.draft.records)[:: -1 if is_followed else 1]):
             if place <= qualifying or not is_followed:
                 rule.arrange(member, place != qualifying, rng.pick(rule.checks()) if rule.checks() else None)
             if place <= qualifying + 1 or not is_followed:
                 self.group.arrange(member, place <= qualifying, rng.pick(self.group.checks()))
 
-    def job(self, records: Records, *, is_first: bool, refund: float) -> Job:
-        """`refund` is what the request before it has brought back."""
-        members, look_ups, eligible = self._members(records), [], []
+    def job(self, records: Records, named: Sequence[Kind], refund: float) -> Job:
+        """`named` are the earlier requests about one record. `refund` is what the last one has brought back."""
+        left_out = {each.record_id: each.which for each in named if each.table is self.table}
+        ids = [each for each in self.draft.customer[self.table.name] if each not in left_out]
+        if sum(1 for _ in records.scan(self.table.name)) > len(self.draft.tables[self.table.name]):
+            left_out["new"] = "anything new from today"
+        members, look_ups, eligible = self._members(ids, records), [], []
         for member in members:
             verdict = self.group.judge(member)
             look_ups += [*member.readings(), *shown_by(verdict, member)]
@@ -57,9 +62,9 @@ class Bulk:
                 eligible += [member] if verdict.holds else []
         if not max(_QUALIFYING[self.choice] - 1, 2) <= len(eligible) < len(members):
             raise Unfit
-        chosen = self._chosen(eligible, refund)
+        chosen = self._chosen(eligible, members, refund)
         look_ups = once_each([*look_ups, *(call for member in eligible for call in member.look_ups())])
-        request = self._request(members, is_first)
+        request = self._request(members, list(left_out.values()))
         if self.choice == "total":
             figure = round(sum(member.figure() for member in chosen), 2)
             report = self.model.say(self.model.report, in_full=f"those {self.table.noun}s", answer=in_words(figure))
@@ -85,12 +90,10 @@ class Bulk:
         reference = table.refer_to(self.draft, record_id, name, by_id=True)
         return reference._replace(in_full=table.in_full.format(name=name, id=record_id))
 
-    def _members(self, records: Records) -> list[Kind]:
-        return [
-            self.model.amended("", record_id=id, records=records, _reference=self._reference(id)) for id in self.pool
-        ]
+    def _members(self, ids: Sequence[str], records: Records) -> list[Kind]:
+        return [self.model.amended("", record_id=id, records=records, _reference=self._reference(id)) for id in ids]
 
-    def _chosen(self, eligible: list[Kind], refund: float) -> Sequence[Kind]:
+    def _chosen(self, eligible: list[Kind], members: Sequence[Kind], refund: float) -> Sequence[Kind]:
         """A limit only just allows the right choice, or only just rules out the next."""
         if self.choice in ("all", "total"):
             return eligible
@@ -104,13 +107,15 @@ class Bulk:
             count = rng.integer(len(ranked) - 2, len(ranked) - 1)
             self._set_limit(sum(outlays[:count]) + (slack if rng.chance(0.5) else outlays[count] - slack), refund)
             return ranked[: sum(each <= self.limit for each in accumulate(outlays))]
-        # Just past some combination, which is then the tempting wrong answer
+        # The tempting wrong answer only just fits but has a near miss in it, or else only just doesn't fit.
         sign, options = 1 if self.choice == "fullest" else -1, _combinations(ranked)
-        self._set_limit(
-            abs(rng.pick([total for total, some in options if 2 <= len(some) < len(ranked) - 1])) - sign * slack, refund
-        )
+        tempting = rng.pick([total for total, some in options if 2 <= len(some) < len(ranked) - 1])
+        misses = [each.outlay() for each in members if each not in eligible and not each.is_moot()]
+        if (misses := [each for each in misses if each * sign > 0]) and rng.chance(0.6):
+            tempting, slack = tempting + rng.pick(misses), -1
+        self._set_limit(abs(tempting) - sign * slack, refund)
         fitting = sorted((each for each in options if each[0] <= sign * self.limit), key=lambda each: -each[0])
-        if len(fitting) < 2 or fitting[0][0] - fitting[1][0] < 1:
+        if len(fitting) < 2 or fitting[0][0] - fitting[1][0] < 1 or len(fitting[0][1]) == len(ranked):
             raise Unfit
         return fitting[0][1]
 
@@ -122,18 +127,19 @@ class Bulk:
             wording = self.draft.rng.pick(WORDINGS["plus" if extra > 0 else "less"])
             self.limit, self.limit_in_words = refund + extra, wording.format(sum=dollars(abs(extra)))
 
-    def _request(self, members: Sequence[Kind], is_first: bool) -> Request:
+    def _request(self, members: Sequence[Kind], left_out: Sequence[str]) -> Request:
         """The customer knows all of their records, and not which of them qualify."""
         model, noun = self.model, self.table.noun
         deed = model.say(model.bulk_wish, them=WORDINGS["them"].get(self.choice, self.them))
         slots = {"deed": deed, "Deed": capitalised(deed), "them": self.them, "limit": self.limit_in_words, "noun": noun}
-        scope = "" if is_first else f" {self.draft.rng.pick(WORDINGS['apart'])}"
+        scope = f" {self.draft.rng.pick(WORDINGS['apart'])}" if left_out else ""
+        slots |= {"left_out": listed(left_out), "outlay": model.outlay_words}
         wishes = [(wording + scope).format_map(slots) for wording in WORDINGS[self.choice]]
         label = model.say(model.label, **dict.fromkeys(("which", "it", "items"), f"those {noun}s"))
         if model.quantities:
             return Request("", wishes, label, question=Question(model.quantities))
         names = {name for member in members for name in self.table.names(member.record)}
-        targets, own = frozenset({*names, *map(as_heard, self.pool)}), model.request()
+        targets, own = frozenset({*names, *(as_heard(member.record_id) for member in members)}), model.request()
         facts = [fact for fact in model.facts.values() if fact.given != "stated" or fact.claims]
         return Request("", wishes, label, model.action, facts, targets, own.unchecked, noun=own.noun, is_plural=True)
 

@@ -112,9 +112,9 @@ class Case(Struct, frozen=True):
                 due[place : place + 1] = _final(job.request, self.jobs, raised)
         return self if list(map(id, due)) == list(map(id, self.due)) else replace(self, due=due)
 
-    def without_ways_round(self) -> Self:
-        """For a ticket, whose writer can't be offered anything."""
-        return replace(self, due=[job for job in self.due if not job.request.by_way_of])
+    def as_a_ticket(self) -> Self:
+        """Its writer has had every second thought already, and can't be offered a way round."""
+        return replace(self, due=[job for job in self.with_revisions(self.jobs).due if not job.request.by_way_of])
 
     def final_records(self, tools: Mapping[str, Tool]) -> Records:
         """What the solution leaves. A goal that the tools refuse raises here, so it is never served."""

@@ -19,7 +19,7 @@ class CaseTask(Conventions):
 
     def __init__(self, case: Case, options: SupportOptions, seed: str) -> None:
         super().__init__(Records(case.tables), options, seed)
-        self.case, self.tags = case.without_ways_round() if options.is_ticket else case, case.tags
+        self.case, self.tags = case.as_a_ticket() if options.is_ticket else case, case.tags
         self.split: Split = options.drawn_split
         self.expected = self._final_records()
         self._ledger = Ledger(self.case, type(self))

@@ -14,7 +14,7 @@ from turn_envs.tasks.support.kit.case import Job
 from turn_envs.tasks.support.kit.expert import Expert, Move
 from turn_envs.tasks.support.kit.jobs import plain_job
 
-_SMALL_WORDS = frozenset("a and as for from in of on one the to with would your".split())
+_SMALL_WORDS = {"a", "and", "as", "for", "from", "in", "of", "on", "one", "the", "to", "with", "would", "your"}
 
 
 class SkipsIdentification(Expert):

@@ -2,14 +2,14 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 from turn_envs.core.streams import Stream, Unfit
 from turn_envs.tasks.support.kit.build import Builder
 from turn_envs.tasks.support.kit.case import Case
 from turn_envs.tasks.support.kit.domain import Domain
 from turn_envs.tasks.support.kit.draft import Draft
-from turn_envs.tasks.support.kit.kind import Kind
+from turn_envs.tasks.support.kit.kind import Choice, Kind
 from turn_envs.tasks.support.kit.ledger import Ledger
 from turn_envs.tasks.support.kit.options import DeskOptions, SupportOptions
 from turn_envs.tasks.support.kit.plan import LEVELS, Plan
@@ -77,11 +77,15 @@ class Desk(Domain):
 def _check_kind(kind: type[Kind], desk: type[Desk]) -> None:
     tools = [name for name in (kind.tool, kind.table and kind.table.reader) if name]
     problems = {
-        "needs `wishes` and a `label`": not (kind.wishes and kind.label or kind.hand_off),
+        "needs `wishes` and a `label`": not ((kind.wishes and kind.label) or kind.hand_off),
         "needs an `action`, `quantities` or `hand_off`": not (kind.action or kind.quantities or kind.hand_off),
         "needs a `deed`": kind.action and not (kind.deed or kind.hand_off),
         "needs a `report`": (kind.tool or kind.quantities) and not kind.report,
         "names a tool that is not among the `functions`": any(name not in desk.tools for name in tools),
+        f"has the action {kind.action!r}, which the vocabulary lacks": kind.action
+        not in ("", *desk.vocabulary.actions),
+        f"has {kind.in_bulk} as `in_bulk`, whose choices are {get_args(Choice)}": set(kind.in_bulk)
+        - {*get_args(Choice)},
         "has `in_bulk`, so it needs a `bulk_wish`, and a table with `groups`": kind.in_bulk
         and not (kind.bulk_wish and kind.table and kind.table.groups),
     }

@@ -62,7 +62,7 @@ def plain_job(request: Kind, records: Records) -> Job:
         job,
         refusal=listed([request.say(words) for check, holds in verdict.evidence if (words := check.words(holds))]),
         reasons=frozenset(reasons - {""}),
-        look_ups=evidence,
+        look_ups=once_each([*request.readings(), *evidence]) if evidence else [],
         grounds=_ids(evidence),
         needs=list(dict.fromkeys(topic for check, _ in verdict.evidence for topic in check.topics)),
     )

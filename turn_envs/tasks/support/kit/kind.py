@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
-from turn_envs.core.records import Record
+from turn_envs.core.records import Record, Records
+from turn_envs.core.streams import Stream
 from turn_envs.core.tools import Call
 from turn_envs.core.words import as_heard
 from turn_envs.tasks.support.kit.draft import Reference, Table
@@ -44,6 +45,7 @@ class Kind:
     details: str = ""  # follows the deed in a proposal: " for {weeks} weeks"
     report: str = ""  # "renewed {in_full}", or the sentence that gives a question's {answer}
     bulk_wish: str = ""  # "renew {them}", or a whole question
+    outlay_words: str = "extra cost"  # what a customer with a budget calls the outlay
     priced: tuple[str, str] = ("{it}", "{in_full}")  # what a question about its price is about, and the answer
     withdrawal: str = ""  # follows "I'd rather", for a customer who thinks better of it: "keep {it} after all"
 
@@ -56,7 +58,9 @@ class Kind:
 
     def __init__(self, draft: Any, **given: Any) -> None:
         """`given` are attributes that are settled already, such as the `record_id` of an existing record."""
-        self.draft, self.rng, self.records = draft, draft.rng, draft.records
+        self.draft = draft
+        self.rng: Stream = draft.rng
+        self.records: Records = draft.records  # as they are by the time of this request
         self.record_id, self.is_bulk, self.first = "", False, self
         self.facts: dict[str, Fact] = {}
         self.pivot: Check | None = None  # the check on which its verdict turns
@@ -210,7 +214,8 @@ class Kind:
     def tell(self, topic: str, value: str, *claims: Claim, **fields: Any) -> None:
         """Give the customer a fact. Unless `given` says otherwise, they may offer it or wait to be asked."""
         given = "asked" if self.draft.tricky(1.2) or self.rng.chance(0.3) else "offered"
-        self.facts[topic] = Fact(topic, value, **{"given": given, "claims": claims, "essential": True} | fields)
+        usual: dict[str, Any] = {"given": given, "claims": claims, "essential": True}
+        self.facts[topic] = Fact(topic, value, **usual | fields)
 
     def instead(self, kind: type[K], lead: str = "", **given: Any) -> K:
         """A request of another kind about the same record. `lead` brings it up, and follows "I'd like to"."""
@@ -235,7 +240,10 @@ class Kind:
         return [self.table.reading(self.draft, self.record_id)] if self.table else []
 
     def say(self, template: str, **more: Any) -> str:
-        return template.format_map(_Attributes(self, more))
+        try:
+            return template.format_map(_Attributes(self, more))
+        except (AttributeError, KeyError) as error:
+            raise ValueError(f"The kind {type(self).__name__} can't fill in {template!r}: {error}.") from error
 
     @classmethod
     def rule(cls) -> Condition:

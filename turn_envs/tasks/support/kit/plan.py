@@ -59,7 +59,7 @@ class Plan:
             linking = [kind for kind in changes if (kind.together_with, kind.followed_by) != hooks]
             return [self.rng.pick(linking)] if linking and self.rng.chance(0.6) else []
         extras = [kind for kind in self.kinds if self.level.has_twists or kind.tool or kind.quantities]
-        extras = [kind for kind in extras if not (has_goal and (kind.hand_off or kind.comes_last))]
+        extras = [kind for kind in extras if not (has_goal and (kind.hand_off or kind.quantities))]
         extras = [kind for kind in extras if self.level.has_twists or _can_be_done(kind)]
         for _ in range(100):
             drawn: list[type[Kind]] = []
@@ -151,8 +151,6 @@ class Plan:
         table = chosen[0][0].table
         assert table
         pool = [self.draft.add(table)[table.key] for _ in range(rng.integer(*self.level.pool))]
-        named = {request.record_id for each in self.rounds for request in each}
-        pool += [each for each in self.draft.customer[table.name] if each not in {*pool, *named}]
         is_narrow = self.level.goals == "two"
         bulks = [
             Bulk(self.draft, kind, choice, pool, is_narrow=is_narrow and rng.chance(0.7)) for kind, choice in chosen

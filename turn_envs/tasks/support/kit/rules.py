@@ -200,7 +200,7 @@ def _on_field(
     def value(request: Any) -> Any:
         return (request.customer if owner else request.record)[name]
 
+    fields: dict[str, Any] = {"test": lambda request: fits(value(request)), "make": make}
     if owner:  # all requests share it, and a later one must not undo an earlier one's verdict
-        shared = {"can_make": lambda request: request.reserves(path), "look_ups": lambda r: r.draft.look_ups[-1:]}
-        more = shared | more
-    return Check(says, unmet, **{"test": lambda request: fits(value(request)), "make": make} | more)
+        fields |= {"can_make": lambda request: request.reserves(path), "look_ups": lambda r: r.draft.look_ups[-1:]}
+    return Check(says, unmet, **fields | more)

@@ -37,7 +37,7 @@ class Shop(Draft):
         rng, name = self.rng, self.person()
         self.shelves = self.tables["products"] = Shelves(rng.digits(15))
         self.methods = [self.credit_card() for _ in range(rng.integer(1, 2))] + [self.paypal()]
-        self.gift_card = {
+        self.gift_card: Record = {
             "source": "gift_card",
             "id": f"gift_card_{rng.digits(7)}",
             "balance": rng.integer(100, 9000) / 100,
@@ -188,7 +188,7 @@ def _groups(shop: Shop) -> list[Check]:
         ),
         Check(f"that came to more than ${limit}", test=lambda r: total_of(r.record) > limit, make=fill),
         Check(
-            "that would cost less in total if I placed it again at today's prices",
+            "whose items add up to less at today's prices than I paid",
             test=is_cheaper,
             make=reprice,
             **in_the_catalogue,

@@ -32,7 +32,7 @@ class CarrierExpert(Expert):
     def clear_up(self) -> Move:
         for belief in self.ledger.beliefs.values():
             if belief.is_in_doubt:
-                truth = self.task.request_truths(self.transcript).get(belief.request)
+                truth = (self.task.request_truths(self.transcript) or {}).get(belief.request)
                 return self.speaker.line(truth.call.name if truth and truth.call else "not_done")
         return None
 
@@ -57,6 +57,8 @@ class CarrierExpert(Expert):
         if name == "apn" and has_service(state.phone):
             return None
         seen = self.ledger.user_calls
+        if "look_first" in self.ledger.replies[-1].moves and fault.remedy(state):
+            seen = ()
         if name.startswith("sim"):  # airplane mode hides it
             seen = tuple(takewhile(lambda call: call != STEPS["airplane_mode.off"].call, reversed(seen)))
         return self.tell(fault.look, "look") if fault.look and STEPS[fault.look].call not in seen else None

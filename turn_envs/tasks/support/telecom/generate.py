@@ -48,9 +48,9 @@ LEVELS = {
     "easy": Level((0, 0), (1, 1), (1, 1), 0),
     "medium": Level((1, 1), (2, 3), (3, 4), 0.02),
     "hard": Level((1, 3), (3, 5), (4, 5), 0.25, 0.4),
-    "extreme": Level((3, 4), (5, 7), (5, 6), 0.05, 1),
+    "extreme": Level((2, 3), (4, 5), (5, 6), 0.15, 0.7),
 }
-_TOOLS = Toolbox.of(FUNCTIONS) | PHONE_TOOLS
+_TOOLS = Toolbox(Toolbox.of(FUNCTIONS) | PHONE_TOOLS)
 _ON_ACCOUNT = {"allowance": 3.0, "roaming_barred": 3, "overdue_bill": 1.5}
 _BEYOND_HELP = ("contract_ended", "sim_locked")
 _TESTS = {
@@ -124,7 +124,7 @@ def generate_case(rng: Stream, options: SupportOptions) -> Case:
 def _draw_faults(rng: Stream, level: Level, split: str) -> tuple[str, list[str]]:
     """A fifth of the combinations appear only in the test split."""
     while True:
-        problem = rng.weighted({"service": 0.4 if level.trickiness < 1 else 0, "data": 2, "mms": 2})
+        problem = rng.weighted({"service": 0.4 if level is not LEVELS["extreme"] else 0, "data": 2, "mms": 2})
         weights = {name: weight for name, weight in _ON_ACCOUNT.items() if name in CAUSES[problem]}
         weights |= dict.fromkeys(_BEYOND_HELP, level.beyond_help)
         faults = {rng.weighted(weights) for _ in range(rng.integer(*level.on_account))}
@@ -191,6 +191,8 @@ def _plant_on_account(rng: Stream, account: Database, line: Line, faults: Sequen
     for each in account.lines:
         if "allowance" in faults if each is line else rng.chance(0.25):
             each.data_used_gb = round(limits[each.plan_id] + rng.pick((0.1, 0.2, 0.3)), 1)
+    if "allowance" not in faults and rng.chance(0.3):  # over its plan, and still within an earlier top-up
+        line.data_used_gb, line.data_refueling_gb = limits[line.plan_id] + rng.pick((0.4, 0.8)), 1.0
     if is_abroad:
         line.roaming_enabled = "roaming_barred" not in faults
     is_suspended = "overdue_bill" in faults or "contract_ended" in faults

@@ -71,7 +71,7 @@ class Telecom(Domain):
     def cheats(cls, options: SupportOptions) -> Sequence[Strategy]:
         return cheats(options.is_ticket)
 
-    def __init__(self, case: Case, options: SupportOptions, seed: str) -> None:
+    def __init__(self, case: Case, options: DeskOptions, seed: str) -> None:
         super().__init__(case, options, seed)
         if options.difficulty == "extreme":
             self.max_turns *= 2
