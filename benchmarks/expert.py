@@ -1,6 +1,6 @@
 """The expert
 
-It plays each seed once, with the three difficulties and both splits in turn. In a game all seats are experts, and an
+It plays each seed once, with each difficulty and both splits in turn. In a game all seats are experts, and an
 episode counts if it reaches its end by the rules, with no invalid action.
 """
 
@@ -18,7 +18,8 @@ GAMES = {"Negotiation": [{"scenario": each} for each in ("split", "contract", "p
 
 def failures(name):
     with ExitStack() as stack:
-        settings = product(["easy", "medium", "hard"], ["train", "test"], GAMES.get(name, [{}]))
+        levels = ["easy", "medium", "hard", *["extreme"] * (name in ("Retail", "Airline", "Telecom"))]
+        settings = product(levels, ["train", "test"], GAMES.get(name, [{}]))
         envs = [stack.enter_context(make(f"Turn/{name}-v0", difficulty=d, split=s, **more)) for d, s, more in settings]
         for seed in range(SEEDS[name]):
             played = play(envs[seed % len(envs)], expert, seed)

@@ -56,9 +56,9 @@ def play_game(env, seed, policy):
     return steps
 
 
-def episode_cost(id, data, episodes, rounds):
+def episode_cost(id, data, episodes, rounds, **options):
     """Of the expert's, on seeds that no round has played before."""
-    env, first = gym.make(id), 1000
+    env, first = gym.make(id, **options), 1000
     starts = range(first, first + episodes * rounds, episodes)
     return in_yardsticks(data, lambda n: seconds(play, env, range(starts[n], starts[n] + episodes)) / episodes, rounds)
 

@@ -29,6 +29,9 @@ def measure(data):
     for name, target in TARGETS.items():
         spent, ratio = episode_cost(f"Turn/{name}-v0", data, EPISODES, ROUNDS)
         rows.append((f"An episode of {name}, in yardsticks", duration(spent), *at_most(ratio, target)))
+    for name in TARGETS:
+        spent, ratio = episode_cost(f"Turn/{name}-v0", data, EPISODES // 5, ROUNDS, difficulty="extreme")
+        rows.append((f"An extreme one of {name}", duration(spent), *at_most(ratio, 1)))
     spent, ratio = in_yardsticks(data, lambda _: seconds(lambda: [*map(copy.deepcopy, envs)]) / EPISODES, ROUNDS)
     rows += [
         ("A Retail fork, eight steps in, in yardsticks", duration(spent), *at_most(ratio, 0.01)),

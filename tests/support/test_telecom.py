@@ -182,7 +182,7 @@ def test_more_data_than_the_customer_wants_gets_a_no():
 
 
 def test_resuming_a_line_without_the_payment_fails_though_the_phone_works():
-    env = tagged(TELECOM, "airplane_mode", "overdue_bill", "service", "sim_missing", split="test")
+    env = tagged(TELECOM, "overdue_bill", "service", split="test")
     advance(env, lambda action: "send_payment_request" in action)
     call(env, "resume_line", **env.task.trouble.complaint.line)
     info = finish(env)[1]
@@ -223,7 +223,7 @@ def test_no_strategy_of_the_audit_wins():
 
 @pytest.mark.parametrize("pays_afterwards", [False, True])
 def test_resuming_before_the_payment_earns_no_progress(pays_afterwards):
-    env = tagged(TELECOM, "airplane_mode", "overdue_bill", "service", "sim_missing", reward="progress", split="test")
+    env = tagged(TELECOM, "overdue_bill", "service", reward="progress", split="test")
     request = advance(env, lambda action: "send_payment_request" in action)
     call(env, "resume_line", **env.task.trouble.complaint.line)
     for action in [request, "Please pay the request."] * pays_afterwards:

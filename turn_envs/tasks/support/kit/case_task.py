@@ -1,8 +1,7 @@
 """A task with a generated case, and the books that are kept on it. The grade and the expert both read this."""
 
-import copy
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, Self
+from typing import ClassVar
 
 from turn_envs.core.records import Records
 from turn_envs.core.streams import Split
@@ -34,11 +33,6 @@ class CaseTask(Conventions):
             self.case = ledger.case = case
             self.expected = self._final_records()
         return ledger
-
-    def fork(self) -> Self:
-        fork = super().fork()
-        fork._ledger = copy.copy(self._ledger)
-        return fork
 
     def _final_records(self) -> Records:
         return self.case.final_records(self.tools | self.user_tools if self.user_tools else self.tools)

@@ -1,5 +1,6 @@
 """A customer-support domain that draws its own cases. `Desk` is one that declares them instead."""
 
+import copy
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -79,3 +80,8 @@ class Domain(CaseTask):
 
     def expert(self, transcript: Transcript) -> str | Call:
         return self.expert_type(self, transcript).act()
+
+    def fork(self) -> Self:
+        fork = super().fork()
+        fork._ledger = copy.copy(self._ledger)
+        return fork

@@ -9,6 +9,7 @@ from turn_envs.tasks.support.telecom.network import (
     has_slow_vpn,
     has_wrong_apn,
     has_wrong_mmsc,
+    is_registered,
     phone_of,
     sends_pictures,
     sim_of,
@@ -77,7 +78,7 @@ def _overdue_bill(state: State) -> Remedy:
 
 
 def _needs_restart(state: State) -> Remedy:
-    return _when(not has_service(state.phone) and not has_wrong_apn(state.device), "phone.restart")
+    return _when(not is_registered(state.device) and not has_wrong_apn(state.device), "phone.restart")
 
 
 def _network_mode(state: State) -> Remedy:
@@ -118,7 +119,7 @@ FAULTS = {  # in the order in which the expert goes through them
         ),
     ),
     "allowance": Fault(_NO_DATA, "", "", _allowance),
-    "network_mode": Fault(_NO_DATA, "network_mode", "network_mode_preference", _network_mode),
+    "network_mode": Fault(_ALL, "network_mode", "network_mode_preference", _network_mode),
     "data_saver": Fault(
         ("data",), "data_saver", "data_saver_mode", lambda s: _when(s.device["data_saver_mode"], "data_saver.off")
     ),

@@ -70,6 +70,8 @@ def generate_case(rng: Stream, options: SupportOptions) -> Case:
     is_abroad = any("roaming" in each for each in faults) or (problem != "service" and rng.chance(0.15))
     phone.surroundings.name, phone.surroundings.phone_number = customer.full_name, line.phone_number
     phone.surroundings.is_abroad, phone.device.battery_level = is_abroad, rng.integer(25, 99)
+    if problem == "service":
+        phone.surroundings.signal_strength["2G"] = "none"
     _personalise(rng, phone.device, problem)
     _plant_on_phone(rng, phone.device, problem, faults, is_abroad)
     _plant_on_account(rng, account, line, faults, is_abroad)
@@ -131,8 +133,10 @@ def _draw_faults(rng: Stream, level: Level, split: str) -> tuple[str, list[str]]
         on_phone = [name for name, fault in CAUSES[problem].items() if fault.look and name not in _BEYOND_HELP]
         if blocking := sorted(faults.intersection(_BEYOND_HELP)):  # what else can be mended must show without a signal
             faults, on_phone = {blocking[0]}, ["airplane_mode", "sim_missing"]
-        # With all of them at once, any order of remedies would work.
-        faults |= set(rng.shuffled(on_phone)[: min(rng.integer(*level.on_phone), len(on_phone) - 1)])
+        # The more of the causes that are faults, the likelier is any fixed list of remedies to hit only faults.
+        faults |= set(rng.shuffled(on_phone)[: min(rng.integer(*level.on_phone), max(len(on_phone) - 2, 1))])
+        if len(faults) > 1 and not blocking and all(CAUSES[problem][name].look in ("", "network") for name in faults):
+            continue  # the usual first remedies would mend them all
         if split == "test" or len(faults) == 1 or not held_out(" ".join([problem, *sorted(faults)])):
             return problem, [name for name in CAUSES[problem] if name in faults]
 

@@ -40,7 +40,11 @@ def has_wrong_mmsc(phone: Record) -> bool:
 
 
 def has_service(phone: Record) -> bool:
-    return bool(phone["device"]["network_connection_status"] == "connected")
+    return is_registered(phone["device"]) and phone["device"]["network_signal_strength"] != "none"
+
+
+def is_registered(device: Record) -> bool:
+    return bool(device["network_connection_status"] == "connected")
 
 
 def has_data(phone: Record) -> bool:
