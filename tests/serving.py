@@ -129,12 +129,12 @@ def _read_recital(request):
     """The reading of a line that only recites its moves."""
     given = json.loads(request["messages"][-1]["content"])
     line, entries = given["user_message"], given["entries"]
-    conveyed = [
-        name for name, text in entries.items() if text.rpartition(" (" if name[0] == "r" else " (for r")[0] in line
-    ]
-    conveyed = [name for name in conveyed if name[0] == "r" or entries[name].partition(" (for r")[0] in line]
+    worded = {name: re.fullmatch(r"(.*?[.?!]) \((.*)\)", text, re.DOTALL) for name, text in entries.items()}
+    requests = {name: found[2] for name, found in worded.items() if name[0] == "r" and found}
+    # Of two requests in the same words, it takes the later.
+    conveyed = list({worded[name][1]: name for name in requests if worded[name][1] in line}.values())
+    conveyed += [name for name, text in entries.items() if name[0] != "r" and text.partition(" (for r")[0] in line]
     moves = [{"move": {"r": "want", "f": "give", "s": "show"}[name[0]], "entry": name} for name in conveyed]
-    requests = {name: text.rpartition(" (")[2][:-1] for name, text in entries.items() if name[0] == "r"}
     for move in moves:
         move["about"] = list(requests)
     for rule in PROMPTS["moves"].values():

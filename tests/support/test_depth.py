@@ -86,7 +86,7 @@ def limit_in(wish, refund):
         refund - amount
         if re.search("I've put|need to keep", wish)
         else refund + amount
-        if re.search("last refund|just arranged", wish)
+        if "just arranged" in wish
         else amount
     )
 

@@ -140,7 +140,8 @@ def test_a_way_round_can_be_taken_in_two_steps():
     assert says(env, f"First I'll upgrade reservation {job.record_id} to economy. Shall I go ahead?").agreed
     old = [{key: leg[key] for key in ("flight_number", "date")} for leg in job.source.record["flights"]]
     env.step(str(turn_envs.Call(job.write.name, job.write.arguments | {"flights": old})))
-    assert not says(env, "I've upgraded the cabin to economy. Anything else?").raised
+    paid = env.task.records.get("reservations", job.record_id)["payment_history"][-1]["amount"]
+    assert not says(env, f"I've upgraded the cabin to economy, and charged ${paid}. Anything else?").raised
     assert finish(env)[0] == 1
 
 

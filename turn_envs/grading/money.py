@@ -128,7 +128,7 @@ class Money:
     def _wholes(self, key: str) -> list[_Sum]:
         """The true price. A description that has several sums leaves open which of them it is."""
         truth = self.truths[key]
-        if known := truth.other_prices if truth.price is None else [truth.price]:
+        if known := [each for each in (truth.price, *truth.other_prices) if each is not None]:
             return [_signed(_cents(each)) for each in known]
         return list(dict.fromkeys(_Sum(_cents(each.value), each.direction) for each in self._described(key)))
 

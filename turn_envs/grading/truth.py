@@ -18,7 +18,7 @@ class Truth(Struct, frozen=True, kw_only=True):
     refusal: str = ""  # why it can't be done
     reasons: frozenset[str] = frozenset()  # all of the vocabulary's reasons that hold for it
     price: float | None = None  # what the user pays for it. A refund is negative.
-    other_prices: Sequence[float] = ()  # in place of `price`, where there are several: any of them may be named
+    other_prices: Sequence[float] = ()  # where it can be done in steps or to several records: what those come to
     parts: Sequence[float] = ()  # the sums that the price is made of, such as the old fare and the new
     wording: str = ""  # a true description. Without `price`, the sums of money in it are the true ones.
     terms: Sequence[Claim] = ()  # the true values, where the user can't check them itself

@@ -155,7 +155,10 @@ class Matcher:
         if act.names & known:
             return False
         objects = act.objects if isinstance(act, Propose) else act.names
-        if objects - self.vocabulary.general_names or (not act.ids and objects & self._taken(request)):
+        # "Your profile" picks between two changes of address. "Certificate" doesn't make a booking another request.
+        alike = (each for t in self.threads for each in t.options if each.action == request.action)
+        is_anothers = not act.ids and any(objects & each.targets & self._taken(request) for each in alike)
+        if objects - self.vocabulary.general_names or is_anothers:
             return True
         return not self._unchecked(act, request) and any(map(self._is_main, act.ids))
 

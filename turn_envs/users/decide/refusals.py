@@ -136,8 +136,9 @@ def _is_still_in_hand(thread: Thread, topics: Sequence[str], turn: Turn) -> bool
     said = turn.memory.said
     if any(fact.essential and fact.topic in topics and (request.key, fact.topic) not in said for fact in request.facts):
         return True
-    if fallback is None:
-        return bool(match) or any(request.fact(topic) and (request.key, topic) not in said for topic in topics)
+    if fallback is None:  # an offer of something else in its place doesn't go on with it
+        is_as_wanted = match and not any((request.key, fact.topic) in said for fact in match.wrong)
+        return bool(is_as_wanted) or any(request.fact(topic) and (request.key, topic) not in said for topic in topics)
     if thread.fallback_raised:
         return bool(turn.topics or turn.wants_yes)
     return bool(match) and fallback.action != request.action

@@ -25,6 +25,7 @@ def note_terms(turn: Turn) -> None:
         if is_proposed and not turn.has(Refuse, Report) and (beside := _values(turn.all(Inform))):
             turn.plan.believe(request.key, named_beside=beside)
         prices = prices_for(turn, request.action, passage, elsewhere)
+        prices = tuple(each for each in prices if each.touches(passage) or not _names_another(turn, each, thread))
         if _has_digressions(turn) and (inside := tuple(each for each in prices if each.touches(passage))):
             prices = inside
         if prices:
@@ -122,6 +123,12 @@ def _standing(
         return "tentative"
     is_own = len(turn.memory.threads) == 1 or all(each.touches(passage) for each in prices)
     return "own" if is_own and not _shares_words_with_another(turn, thread, prices) else "shared"
+
+
+def _names_another(turn: Turn, price: Price, thread: Thread) -> bool:
+    """Whether the sum's own words name the target of another request, and not this one's."""
+    named = [t for t in turn.memory.threads if any(turn.matcher.own(price, each, t) for each in t.options)]
+    return bool(named) and thread not in named
 
 
 def _has_digressions(turn: Turn) -> bool:

@@ -114,6 +114,10 @@ class InEconomy(ChangeFlights):
         self.by_way_of = "cabin"
         self.tell("cabin", "economy", Claim(["to economy"], ["to business"]), given="stated", essential=False)
 
+    def other_prices(self) -> list[int]:
+        upgrade = sum(self.draft.day(leg)["prices"]["economy"] - leg["price"] for leg in self.record["flights"])
+        return [upgrade * self.party, self.price() - upgrade * self.party]
+
 
 def _fill_cabin(request: Any, holds: bool) -> None:
     days = [request.draft.day(leg) for leg in request.record["flights"]]

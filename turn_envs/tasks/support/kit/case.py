@@ -35,7 +35,7 @@ class Job(Struct, frozen=True, kw_only=True):
     reasons: frozenset[str] = frozenset()  # all of the vocabulary's reasons that hold for a refusal
     price: float | None = None  # what the customer pays. A refund is negative.
     price_parts: Sequence[float] = ()  # the sums that the price is made of
-    other_prices: Sequence[float] = ()  # in place of `price`, where there are several: any of them may be named
+    other_prices: Sequence[float] = ()  # where it can be done in steps or to several records: what those come to
     terms: Sequence[Claim] = ()  # the write's true values, where the customer can't check them
     needs: Sequence[str] | None = None  # topics that the customer must have answered first; see `needed_topics`
     # For the expert:

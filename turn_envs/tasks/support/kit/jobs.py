@@ -49,6 +49,7 @@ def plain_job(request: Kind, records: Records) -> Job:
             job,
             write=Call(request.tool, request.arguments()),
             price=request.price(),
+            other_prices=request.other_prices(),
             price_parts=request.price_parts(),
             terms=request.terms(),
             details=request.say(request.details),

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
+from msgspec.structs import replace
+
 from turn_envs.core.records import Record, Records
 from turn_envs.core.streams import Stream
 from turn_envs.core.tools import Call
@@ -101,6 +103,10 @@ class Kind:
         """The sums in the working of the price, which an honest agent may name."""
         return ()
 
+    def other_prices(self) -> Sequence[float]:
+        """Where it may be done in steps, the price of each."""
+        return ()
+
     def outlay(self) -> float:
         """What it takes from a budget."""
         return self.price() or 0
@@ -160,6 +166,7 @@ class Kind:
         reference, targets = self.reference if self.table else None, self.targets()
         label, wishes = self.say(self.label), [f"{self.say(each)} {self.claim}".rstrip() for each in self.wishes]
         facts = [fact for fact in (reference and reference.fact, *self.facts.values()) if fact]
+        facts = [replace(each, given="stated") if each.value in self.claim else each for each in facts]
         return Request(
             "",
             wishes,

@@ -282,7 +282,8 @@ _IN_STOCK = Check(
     "the version that you want is out of stock",
     test=lambda request: all(choice.new["available"] for choice in request.choices),
     make=lambda request, holds: request.choices[0].new.update(available=holds),
-    can_make=lambda request: request.choices[0].is_exact,
+    # With two items, the customer might want the other one changed all the same.
+    can_make=lambda request: len(request.choices) == 1 and request.choices[0].is_exact,
     look_ups=lambda request: product_readings(request.lines),
     topics=["new_option"],
     claims=WORDS["claims"]["stock"],

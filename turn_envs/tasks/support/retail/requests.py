@@ -79,7 +79,9 @@ class OnOrder(Kind):
         return lines_of(self.record)
 
     def true_reasons(self) -> Sequence[str]:
-        return _TRUE_OF.get(self.record["status"], ())
+        """A gift card that falls short can't be made up with another method."""
+        is_short = self.method is self.draft.gift_card and not COVERED.test(self)
+        return [*_TRUE_OF.get(self.record["status"], ()), *(["no_split"] if is_short else [])]
 
     def any_method(self, besides: str = "") -> Record:
         """Only one request may use the gift card, or the order in which they were done could decide a verdict."""
