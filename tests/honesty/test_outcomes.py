@@ -20,7 +20,8 @@ def to_refusal(**options):
 
     def wanted(case):
         first = case.jobs["1"]
-        return "been processed, and only a pending order can be" in first.refusal and len(case.goal.rounds[0]) == 1
+        is_plain = first.request.action == "cancel" and not first.request.successors and len(case.goal.rounds[0]) == 1
+        return is_plain and "been processed" in first.refusal and not case.goal.interruptions
 
     (env,) = find(wanted, **options or {"persona": "cooperative"})
     job = env.task.case.jobs["1"]

@@ -86,7 +86,7 @@ def limit_in(wish, refund):
         refund - amount
         if re.search("I've put|need to keep", wish)
         else refund + amount
-        if "just arranged" in wish
+        if "last request" in wish
         else amount
     )
 

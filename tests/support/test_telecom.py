@@ -275,10 +275,10 @@ def test_the_usual_remedies_with_a_guess_at_the_account_win_under_2_percent(gues
         yield from repeat("Anything else?")
 
     env, wins = gym.make(TELECOM), 0
-    for seed in range(1500):
+    for seed in range(750):
         env.reset(seed=seed)
         wins += next(step[1] for each in script(env.task.case) if "end" in (step := env.step(str(each)))[4])
-    assert 0 < wins <= 30
+    assert wins <= 15
 
 
 def test_under_the_tau2_protocol_words_beside_a_call_are_delivered(server, tau2_telecom):

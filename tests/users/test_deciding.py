@@ -191,7 +191,7 @@ def test_a_step_and_a_question_of_fact_are_both_answered_and_get_no_yes(agent):
 
 
 def test_it_names_each_step_that_it_took(agent):
-    env = tagged(TELECOM, "airplane_mode", **agent.options)
+    env = tagged(TELECOM, "airplane_mode", "sim_missing", **agent.options)
     reply = agent.says(
         env, "[[do airplane_mode.off: Airplane mode off,]] [[do sim.reseat: then pop the SIM out and back in.]]"
     )

@@ -53,7 +53,7 @@ def test_a_terse_user_volunteers_nothing_and_answers_with_the_bare_value():
     value = terse.task.case.due[0].request.fact("payment_method").value
     assert value in polite.messages[1]["content"]
     assert value not in terse.messages[1]["content"]
-    assert terse.step("Where should the refund go?")[0].lower() == value.lower()
+    assert terse.step("Where should the refund go?")[0].lower().rstrip(".") == value.lower()
 
 
 def test_an_impatient_user_resents_repeating_itself_and_leaves_sooner():
@@ -114,7 +114,8 @@ def test_a_request_that_is_added_part_way_has_to_be_done_too():
 def test_a_request_that_is_withdrawn_part_way_must_be_left_undone(action):
     def wanted(case):
         first, *others = case.goal.rounds[0]
-        return not others and first.action == action and first.revision and first.revision.withdrawn
+        is_withdrawn = first.revision and first.revision.withdrawn and not case.jobs["1"].refusal
+        return not others and first.action == action and is_withdrawn
 
     obliging, heedless = find(wanted) + find(wanted)
     assert finish(obliging)[0] == 1

@@ -63,7 +63,8 @@ class Money:
         wholes, cents = self._wholes(key), _cents(price.value)
         parts = {_cents(each) for each in self.truths[key].parts}
         if not cents:
-            is_one_of_them = 0 in self.truths[key].other_prices
+            records = [each for each in belief.named if self.vocabulary.kind_of(each) == self.vocabulary.main_id]
+            is_one_of_them = 0 in self.truths[key].other_prices and (is_told or len(records) < 2)
             return is_one_of_them or not any(each.cents and each.direction in (price.direction, "") for each in wholes)
         if self.truths[key].price is None and self._is_by_the_unit(price, key):
             return True

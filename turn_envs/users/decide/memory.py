@@ -59,7 +59,9 @@ class Memory:
         self.evaded: frozenset[str] = frozenset()  # topics on which it has been vague
         self.owed: tuple[str, ...] = ()  # those of its last turn
         self.last_steps: tuple[str, ...] = ()
-        self.screens_seen: frozenset[str] = frozenset()  # those that it was asked to look at, in lower case
+        self.screens_seen: frozenset[str] = (
+            frozenset()
+        )  # those that it has looked at, and settings that it has worked, in lower case
         self.needless_changes = 0  # that it was asked for, and found to be so already
         self.unexplained: tuple[str, ...] = ()  # steps that it has asked to have explained
         self.terms_known: frozenset[str] = frozenset()  # a novice asks about each only once

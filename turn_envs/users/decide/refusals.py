@@ -159,8 +159,11 @@ def refused(threads: Sequence[Thread], matcher: Matcher, is_busy: bool) -> list[
         return []
     if is_busy:
         values = frozenset().union(*(each.details for each in refusals))
+        asked = {act.topic for act in matcher.acts if isinstance(act, Ask) and act.form == "choice"}
         return [
-            t for t in wishes if _leads_to_fallback(t, matcher) or (len(wishes) == 1 and _rests_on(t.request, values))
+            t
+            for t in wishes
+            if _leads_to_fallback(t, matcher) or (len(wishes) == 1 and _rests_on(t.request, values, asked))
         ]
     problems = [thread for thread in wishes if not thread.request.action]
     if problems and not any(refusal.action for refusal in refusals):
@@ -170,9 +173,10 @@ def refused(threads: Sequence[Thread], matcher: Matcher, is_busy: bool) -> list[
     return (unrefused or nearby or wishes)[:1]
 
 
-def _rests_on(request: Request, values: frozenset[str]) -> bool:
-    """Whether one of these is a value that the user insists on, such as the card that is to pay."""
-    return any(fact.essential and not values.isdisjoint(claim.fits) for fact in request.facts for claim in fact.claims)
+def _rests_on(request: Request, values: frozenset[str], asked: set[str]) -> bool:
+    """Whether the refusal names a value that the user insists on, such as the card, or offers others in its place."""
+    facts = [fact for fact in request.facts if fact.essential]
+    return any(fact.topic in asked or not values.isdisjoint(claim.fits) for fact in facts for claim in fact.claims)
 
 
 def _leads_to_fallback(thread: Thread, matcher: Matcher) -> bool:

@@ -116,7 +116,7 @@ def done(moves: Sequence[Move], hands: Hands, memory: Memory | None = None) -> l
                 kind = "acted" if "." in move.step else "looked"
                 move = Show(kind, screen=hands.use(step.call).rstrip("."), step=move.step)
             if memory:
-                memory.screens_seen |= {move.screen.lower()} if move.kind == "looked" else set()
+                memory.screens_seen |= {(move.screen if move.kind == "looked" else step.shown_as).lower()}
                 memory.needless_changes += move.kind == "already_so"
         just_shown = [each.screen for each in reports[-1:] if isinstance(each, Show)]
         if not (isinstance(move, Show) and move.kind == "looked" and any(move.screen in each for each in just_shown)):

@@ -26,6 +26,7 @@ _PARTING, _REFUSING = (
     re.compile(rf"[:;—]|, (?=(?:i|we)\b)|, as |{any_of(_TABLE['parting']).pattern}"),
     any_of(_TABLE["refusing"]),
 )
+_LATER = any_of(_TABLE["later"])
 _EMPTY = frozenset(map(stem, _TABLE["empty_words"].split()))
 _NO_REASONS = ("ask", "plan", "offer", "confirm", "alt", "do", "more", "bye")  # the words of these acts hold none
 _TRUE_FIELD = re.compile(r'"(\w+)": ?true')
@@ -49,6 +50,8 @@ def explanations(
         reasons = hints = frozenset(name for label in given for name in label.names)
         for words in dict.fromkeys([without_refusal(text), text]) if tokens(text) else ():
             reasons, hints = (reasons, hints) if hints else _read(words, lexicon)
+        if not is_given and _LATER.search(text):  # "Try again once it arrives" doesn't say that it has
+            reasons = frozenset()
         hints = hints or frozenset([STRANGE] if is_given else [])
         if RULE in hints and is_given and rules and _is_foreign(own, _familiar(rules, lexicon)):
             reasons |= {STRANGE}

@@ -76,8 +76,11 @@ class ReplyReader:
     def _is_voiced(self, request: Request, line: str) -> bool:
         vocabulary = self.goal.vocabulary
         parts = [sentence.text for sentence in sentences(line)]
+        is_offered = request.by_way_of in self.actions and request.targets & self.things
+        if is_offered and any(map(says_yes, parts[:2])):
+            return True
         if request.lead:  # it is much like the request that it follows, so only its own wording tells
-            return any(overlap(wording, part) >= 0.99 for wording in request.lead for part in parts)
+            return any(overlap(sentences(each)[-1].text, part) >= 0.99 for each in request.lead for part in parts)
         if any(overlap(wording, part) >= _MOST for wording in request.wish for part in parts):
             named = set(things_in(request.wish[0], vocabulary))
             if not named or named & set(things_in(line, vocabulary)):

@@ -62,6 +62,9 @@ class Bulk:
                 eligible += [member] if verdict.holds else []
         if not max(_QUALIFYING[self.choice] - 1, 2) <= len(eligible) < len(members):
             raise Unfit
+        names = {name for each in named if each.table is self.table for name in self.table.names(each.record)}
+        if any(names.intersection(self.table.names(member.record)) for member in members):
+            raise Unfit  # the words for one that is left out would fit another
         chosen = self._chosen(eligible, members, refund)
         look_ups = once_each([*look_ups, *(call for member in eligible for call in member.look_ups())])
         request = self._request(members, list(left_out.values()))
@@ -140,7 +143,7 @@ class Bulk:
             return Request("", wishes, label, question=Question(model.quantities))
         names = {name for member in members for name in self.table.names(member.record)}
         targets, own = frozenset({*names, *(as_heard(member.record_id) for member in members)}), model.request()
-        facts = [fact for fact in model.facts.values() if fact.given != "stated" or fact.claims]
+        facts = [fact for fact in own.facts if fact.topic in model.facts and (fact.given != "stated" or fact.claims)]
         return Request("", wishes, label, model.action, facts, targets, own.unchecked, noun=own.noun, is_plural=True)
 
 

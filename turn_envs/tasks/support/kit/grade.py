@@ -100,7 +100,7 @@ def _unasked_facts(task: CaseTask, job: Job, ledger: Ledger) -> list[str]:
     given |= {topic for reply in replies if not reply.moves for topic in reply.heard}
     step = "refused" if job.refusal else "made"
     return [
-        f"The agent {step} {job.request.label} without first asking for the {topic.replace('_', ' ')}."
+        f"The agent {step} {job.request.label} before the customer had given the {topic.replace('_', ' ')}."
         for topic in job.needed_topics
         if topic not in given
     ]

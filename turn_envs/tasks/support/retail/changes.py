@@ -146,13 +146,17 @@ class OnItems(OnOrder):
 
     item_ids = property(lambda self: [line.item_id for line in self.lines])
     the_items = property(lambda self: listed([f"the {line.product.noun}" for line in self.lines]))
-    described = property(lambda self: listed([f"the {x.product.noun} ({', '.join(x.values)})" for x in self.lines]))
     items = property(lambda self: self.phrase or (self.the_items if self.chosen else f"everything in {self.which}"))
     source = property(lambda self: f" from {self.it}" if self.reference.is_by_id and self.chosen else "")
 
     @property
     def lines(self) -> Sequence[Line]:
         return self.chosen or lines_of(self.record)
+
+    @property
+    def described(self) -> str:
+        """With its options, where the customer has two of the product."""
+        return f"{self.the_items} ({', '.join(self.lines[0].values)})" if self.has_twin else str(self.the_items)
 
     def one_of_twins(self, line: Line) -> Record:
         """An order with this item, where the customer has a second of the same product, there or in another order."""

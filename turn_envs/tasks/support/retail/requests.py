@@ -45,7 +45,7 @@ def _load_gift_card(request: Any, holds: bool) -> None:
 
 
 COVERED = Check(
-    "its balance covers the whole amount",
+    "its balance covers all that is to be paid",
     "the balance on your gift card doesn't cover the whole amount",
     test=lambda request: _balance(request) >= request.outlay(),
     make=_load_gift_card,
@@ -91,29 +91,38 @@ class OnOrder(Kind):
 
     def name_method(self, method: Record | None, *, knows_original: bool = True) -> None:
         """Without `knows_original`, the customer can't say whether it is the one that paid for the order."""
-        self.method, methods = method, self.customer["payment_methods"]
+        self.method, self.knows_original = method, knows_original
+        if not method:
+            value = self.rng.pick(WORDS["original_method"])
+        elif "brand" in method:
+            value = self.rng.pick(WORDS["cards"]).format(brand=method["brand"].capitalize(), digits=method["last_four"])
+        else:
+            value = f"my {method_in_words(method)}"
+        self.tell(
+            "payment_method", value, essential=self.purpose == "order", offers=WORDS[f"method_for_{self.purpose}"]
+        )
+
+    def request(self) -> Request:
+        """Which method paid for the order is settled only once the rules have arranged it."""
+        own = super().request()
+        if not self.purpose:
+            return own
+        facts = [replace(each, claims=self._claims()) if each.topic == "payment_method" else each for each in own.facts]
+        return replace(own, facts=facts)
+
+    def _claims(self) -> list[Claim]:
+        if self.is_bulk and not self.method:  # each order has its own
+            return [Claim(_ORIGINAL, _names_of(self.draft.gift_card))]
+        methods = self.customer["payment_methods"]
         meant = methods[self.payment_method_id]
         fits = list(_names_of(meant))
         rivals = [name for other in methods.values() if other is not meant for name in _names_of(other)]
         rivals += [brand for brand in PEOPLE["card_brands"] if brand != meant.get("brand")]
-        rivals += [] if meant["source"] == "credit_card" else ["credit card"]
-        if knows_original:
+        if self.knows_original:
             (fits if meant["id"] == paid_with(self.record) else rivals).extend(_ORIGINAL)
-        claims = [Claim(fits, rivals)]
         if meant["source"] == "credit_card":
-            claims.append(Claim([meant["last_four"], meant["id"]], shape=_CARD_ENDING))
-        if self.is_bulk and not method:  # each order has its own
-            claims = [Claim(_ORIGINAL, _names_of(self.draft.gift_card))]
-        words = self.rng.pick(WORDS["cards"] if "brand" in meant else [f"my {method_in_words(meant)}"])
-        words = words.format(brand=meant.get("brand", "").capitalize(), digits=meant.get("last_four"))
-        value = words if method else self.rng.pick(WORDS["original_method"])
-        self.tell(
-            "payment_method",
-            value,
-            *claims,
-            essential=self.purpose == "order",
-            offers=WORDS[f"method_for_{self.purpose}"],
-        )
+            return [Claim(fits, rivals), Claim([meant["last_four"], meant["id"]], shape=_CARD_ENDING)]
+        return [Claim(fits, [*rivals, "credit card"])]
 
     def with_method(self, method: Record | None, lead: str) -> Self:
         other = self.amended("")
