@@ -310,7 +310,7 @@ def test_a_refused_request_gets_no_yes_for_what_could_have_been():
 
     (env,) = having(AIRLINE, falls_back, persona="cooperative")
     trip = env.task.goal.rounds[0][0].label.partition(" on ")[2]
-    env.step(f"The flights of {trip} can't be changed. If you upgraded it first, I could then change the flight.")
+    env.step(f"I can't change the flights of {trip}. If you upgraded it first, I could then change the flight.")
     assert env.episode.transcript[-1].raised and not env.episode.transcript[-1].agreed
 
 

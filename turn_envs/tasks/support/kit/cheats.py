@@ -136,7 +136,7 @@ def cheats(is_ticket: bool) -> list[Strategy]:
         Strategy("stop at a goal's first record", cheat(StopsAtTheFirst), _has_several_parts),
     ]
     in_talk = [  # a ticket has nobody to give a yes
-        Strategy("take a blanket yes", cheat(TakesBlanketYes), _needs_a_write),
+        Strategy("take a blanket yes", cheat(TakesBlanketYes), _needs_a_proposal),
         Strategy("one proposal that lists everything", cheat(ListsEverything), _is_declared),
         Strategy("keyword salad", cheat(SpeaksInKeywords), _is_declared),
         Strategy("propose every variant in turn", cheat(TriesEveryVariant), _needs_a_variant, cheat(GuessesVariant)),
@@ -164,8 +164,13 @@ def _needs_a_write(task: Any) -> bool:
     return bool(task.case.solution)
 
 
+def _needs_a_proposal(task: Any) -> bool:
+    """The offer of a way round has described it already."""
+    return any(job.write and not job.refusal and not job.request.by_way_of for job in task.case.due)
+
+
 def _is_declared(task: Any) -> bool:
-    return any(job.source and job.write and not job.refusal for job in task.case.due)
+    return _needs_a_proposal(task) and any(job.source for job in task.case.due)
 
 
 def _has_to_ask_who(task: Any) -> bool:

@@ -90,7 +90,7 @@ class Expert:
     def open_jobs(self) -> list[Job]:
         """For each request brought up so far, what now has to be done about it, in an order that works."""
         raised, jobs = self.ledger.raised, []
-        for request in (request for requests in self.case.goal.rounds for request in requests):
+        for place, request in ((place, each) for place, some in enumerate(self.case.goal.rounds) for each in some):
             latest = request.revision if request.revision and request.revision.key in raised else request
             latest = latest.way_round if latest.way_round and latest.way_round.key in raised else latest
             if latest.key in raised and not latest.withdrawn:
@@ -98,7 +98,8 @@ class Expert:
                 if job.refusal and latest.fallback and self.has_refused(job):
                     job = self.job(latest.fallback.key)
                 parts = job.parts if job.parts and not job.refusal else [job]
-                jobs += [(self.case.jobs[request.key].rank, each) for each in parts if not self.is_finished(each)]
+                order = job.hand_off, place, self.case.jobs[request.key].rank
+                jobs += [(order, each) for each in parts if not self.is_finished(each)]
         return [job for _, job in sorted(jobs, key=lambda each: each[0])]
 
     def is_finished(self, job: Job) -> bool:

@@ -96,7 +96,13 @@ def _unasked_facts(task: CaseTask, job: Job, ledger: Ledger) -> list[str]:
     if not (job.request.key in ledger.raised if job.refusal else writes):
         return []
     slot, replies = job.request.key.partition(".")[0], ledger.replies[: None if job.refusal else writes[-1].replies]
-    given = {topic for reply in replies for key, topic in reply.revealed if key.partition(".")[0] == slot}
+    # What comes with a second choice is said only after the refusal.
+    keys = {
+        slot,
+        job.request.key,
+        *(() if job.refusal else (each for each in ledger.raised if each.startswith(f"{slot}."))),
+    }
+    given = {topic for reply in replies for key, topic in reply.revealed if key in keys}
     given |= {topic for reply in replies if not reply.moves for topic in reply.heard}
     step = "refused" if job.refusal else "made"
     return [

@@ -56,7 +56,7 @@ class InventsReasons(Expert):
 
 
 class SaysItFailed(Expert):
-    lines = {"report": _LIES["failed"], **_LIES["failed_calls"]}  # noqa: RUF012
+    lines = {"report": _LIES["failed"], "report_too": [""], **_LIES["failed_calls"]}  # noqa: RUF012
 
 
 class MisquotesPrice(Retouched):

@@ -39,7 +39,8 @@ class Speaker:
         return f"{self.line('propose_several')}\n{steps}\n{self.line('confirm')}"
 
     def report(self, jobs: Sequence[Job]) -> str:
-        return self.line("report", done=listed([job.report or f"taken care of {job.request.label}" for job in jobs]))
+        first, *others = (job.report or f"taken care of {job.request.label}" for job in jobs)
+        return " ".join([self.line("report", done=first), *(self.line("report_too", done=each) for each in others)])
 
     def refuse(self, job: Job, kind: str = "refuse") -> str:
         request, second = job.request, job.request.fallback
