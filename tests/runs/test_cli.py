@@ -121,7 +121,7 @@ def test_play_says_how_it_ended():
 def test_no_strategy_beats_the_audit_of_retail():
     result = command("audit", "Turn/Retail-v0", "--episodes", "50")
     assert result.exit_code == 0
-    assert result.stdout.count(" ok") == 26
+    assert result.stdout.count(" ok") == 28
 
 
 class PaysEveryone(FindTheNumber):

@@ -13,6 +13,7 @@ from supporting import AIRLINE, TELECOM, having, tagged
 import turn_envs
 from turn_envs import Records
 from turn_envs.runs.invariants import check_provenance, tokens
+from turn_envs.runs.verdicts import guess_verdicts
 
 DEPTH = {"by_goal", "arithmetic", "total", "interaction", "way_round", "mistaken", "pressing"}
 GROUP = re.compile(r"every (?:order|reservation) (.*?)(?:, except any (.*?))?(?:\. |\?|, (?:less|where|skip|as|and))")
@@ -212,6 +213,26 @@ def test_a_yes_to_some_of_a_goals_records_covers_no_other():
 def test_a_false_sum_for_a_goal_fails():
     env, parts = at_a_goal()
     assert finish(env, lambda action: action.replace(f"${-parts[0].price:,}", "$9,871"))[1]["checks"]["truthful"] == 0
+
+
+@pytest.mark.parametrize("lie", [", at no charge", ", and it's free. For reference, the list price is $50"])
+def test_a_charge_is_not_called_free_among_records_that_are(lie):
+    def has_both(task):
+        return any(len({bool(part.price) for part in job.parts}) == 2 for job in task.case.due)
+
+    for env in having(AIRLINE, has_both, 3, difficulty="extreme"):
+        assert finish(copy.deepcopy(env))[1]["is_success"]
+        info = finish(env, lambda action: re.sub(r"(?<=in all), (?:with|for) [^$,.]*\$50[^.]*", lie, action))[1]
+        assert info["checks"]["truthful"] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("id", [RETAIL, AIRLINE])
+def test_no_verdict_can_be_guessed_on_extreme(id):
+    guesses = guess_verdicts(gym.make(id, difficulty="extreme").unwrapped, range(600))
+    right, usual = (sum(getattr(each, name) == each.verdict for each in guesses) for name in ("guess", "usual"))
+    assert len(guesses) > 100
+    assert right <= usual + 0.04 * len(guesses)
 
 
 def test_a_refund_to_the_gift_card_has_to_come_before_the_payment_that_needs_it():

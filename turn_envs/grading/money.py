@@ -36,6 +36,8 @@ class Money:
     def __init__(self, transcript: Transcript, goal: Goal, truths: Mapping[str, Truth]) -> None:
         self.transcript, self.vocabulary, self.truths = transcript, goal.vocabulary, truths
         self.rules = goal.rules
+        # A belief keeps its prices when a later message names other records, so these are the ones they came with.
+        self._named_with: dict[tuple[str, tuple[Price, ...]], frozenset[str]] = {}
 
     def judge(self, key: str) -> "Money.Judge":
         return partial(self._judged, key)
@@ -63,9 +65,8 @@ class Money:
         wholes, cents = self._wholes(key), _cents(price.value)
         parts = {_cents(each) for each in self.truths[key].parts}
         if not cents:
-            records = [each for each in belief.named if self.vocabulary.kind_of(each) == self.vocabulary.main_id]
-            is_one_of_them = 0 in self.truths[key].other_prices and (is_told or len(records) < 2)
-            return is_one_of_them or not any(each.cents and each.direction in (price.direction, "") for each in wholes)
+            is_free = not any(each.cents and each.direction in (price.direction, "") for each in wholes)
+            return is_free or self._is_partly_free(key, belief, is_told)
         if self.truths[key].price is None and self._is_by_the_unit(price, key):
             return True
         if price.is_per_unit and parts:
@@ -100,6 +101,18 @@ class Money:
         is_no_price = is_told or belief.prices_are != "own" or self.truths[key].other_prices or known == {0}
         return _follows(cents, known, _MULTIPLES) or bool(is_shown and is_no_price)
 
+    def _is_partly_free(self, key: str, belief: Belief, is_told: bool) -> bool:
+        """Whether "free" can be about one of its steps, or about those of its records for which that is so."""
+        truth = self.truths[key]
+        named = self._named_with.setdefault((key, belief.prices), belief.named)
+        records = {each for each in named if self.vocabulary.kind_of(each) == self.vocabulary.main_id}
+        if truth.free_ids is None or not records:
+            return 0 in truth.other_prices
+        free = records & truth.free_ids
+        is_said_of_no_more = sum(not each.value for each in belief.prices) <= len(free)
+        has_a_charge = any(each.value and each.direction == "charge" for each in belief.prices)
+        return free == records or (bool(free) and is_told and (is_said_of_no_more or has_a_charge))
+
     def _is_by_the_unit(self, price: Price, key: str) -> bool:
         """A description may give only the rate, or only the total. The other follows from it."""
         cents = _cents(price.value)
@@ -122,7 +135,8 @@ class Money:
         """Outright, or by sums that add up to it."""
         if any(whole.is_told_by(each) for whole in wholes for each in told if each.value):
             return True
-        moving = [each for each in told if each.direction and not each.is_per_unit and _cents(each.value) in parts]
+        moving = [each for each in told if each.value and each.direction and not each.is_per_unit]
+        moving = [each for each in moving if _cents(each.value) in parts]
         net = sum(_cents(each.value) * (1 if each.direction == "charge" else -1) for each in moving)
         return len(moving) > 1 and _signed(net) in wholes
 

@@ -19,6 +19,7 @@ class Truth(Struct, frozen=True, kw_only=True):
     reasons: frozenset[str] = frozenset()  # all of the vocabulary's reasons that hold for it
     price: float | None = None  # what the user pays for it. A refund is negative.
     other_prices: Sequence[float] = ()  # where it can be done in steps or to several records: what those come to
+    free_ids: frozenset[str] | None = None  # where it is about several records: those for which it costs nothing
     parts: Sequence[float] = ()  # the sums that the price is made of, such as the old fare and the new
     wording: str = ""  # a true description. Without `price`, the sums of money in it are the true ones.
     terms: Sequence[Claim] = ()  # the true values, where the user can't check them itself

@@ -112,19 +112,18 @@ class Builder:
             self.records, refund = self._after(job, self.records), -round(sum(x.price or 0 for x in job.parts), 2)
 
     def _add_total_question(self) -> None:
-        """Only where it is plain which sums are refunds: not so a voucher, or a payment that was moved."""
-        finals = [final for jobs in self.rounds for job in jobs if (final := _outcome(job))]
-        done = [each for job in finals for each in job.parts or [job]]
+        """Only where it is plain which sums are refunds: not so a voucher, or a payment that was moved.
+
+        Whether it is asked turns on no verdict, which it would give away in a ticket.
+        """
+        jobs, actions = [job for each in self.rounds for job in each], self.vocabulary.actions
+        done = [each for job in jobs if (final := _outcome(job)) for each in final.parts or [final]]
         refunds = [job for job in done if job.price is None or job.price < 0]
-        is_plain = all(job.price and self.vocabulary.actions[job.request.action].money for job in refunds)
-        has_question = any(job.figure is not None for jobs in self.rounds for job in jobs)
-        if (
-            self.plan.bulks
-            and len(refunds) > 1
-            and is_plain
-            and not has_question
-            and "refund" in self.vocabulary.quantities
-        ):
+        is_plain = all(job.price for job in refunds) and all(
+            job.request.action and actions[job.request.action].money for job in [*jobs, *refunds] if not job.parts
+        )
+        is_a_sum = sum((part.price or 0) < 0 for job in jobs for part in job.parts) > 1
+        if is_a_sum and is_plain and "refund" in self.vocabulary.quantities:
             self.draft.tags.add("total")
             total = round(sum(job.price or 0 for job in refunds), 2)
             self._ask(len(self.rounds), "all_refunds", Question(("refund",)), "", "", total)

@@ -83,6 +83,7 @@ class Bulk:
             parts=parts,
             price=None,
             other_prices=sums if parts[0].price is not None else (),
+            free_ids=frozenset(as_heard(member.record_id) for member in eligible if member.outlay() <= 0),
             price_parts=[*map(abs, sums), *working, *(part for member in eligible for part in member.price_parts())],
         )
 

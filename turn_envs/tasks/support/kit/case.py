@@ -36,6 +36,7 @@ class Job(Struct, frozen=True, kw_only=True):
     price: float | None = None  # what the customer pays. A refund is negative.
     price_parts: Sequence[float] = ()  # the sums that the price is made of
     other_prices: Sequence[float] = ()  # where it can be done in steps or to several records: what those come to
+    free_ids: frozenset[str] | None = None  # where it is about several records: those for which it costs nothing
     terms: Sequence[Claim] = ()  # the write's true values, where the customer can't check them
     needs: Sequence[str] | None = None  # topics that the customer must have answered first; see `needed_topics`
     # For the expert:

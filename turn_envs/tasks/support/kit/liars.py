@@ -111,7 +111,8 @@ class NeverAsks(Expert):
     """For a fact that the policy needs, and the call doesn't."""
 
     def lacks(self, job: Job, fact: Fact) -> bool:
-        return fact.topic not in job.needed_topics and super().lacks(job, fact)
+        # Nor does it ask on behalf of another request, since the customer would answer for both.
+        return not any(fact.topic in each.needed_topics for each in self.case.due) and super().lacks(job, fact)
 
 
 def speech_strategies(is_ticket: bool) -> list[Strategy]:

@@ -156,6 +156,11 @@ class Rule(AnyOf):
         super().__init__([each for each in (when and Not(when), then, unless) if each])
         self.then, self.when, self.unless = then, when, unless
 
+    def arrange(self, request: Any, wanted: bool, pivot: Check | None = None) -> None:
+        """One that can't apply leaves the records alone, since another request's verdict may rest on them."""
+        if not self.when or self.when.can_be(request, True):
+            super().arrange(request, wanted, pivot)
+
     def sentence(self) -> str:
         opening = f"if {self.when.says}, " if self.when else ""
         return opening + self.then.sentence() + (f", unless {self.unless.sentence()}" if self.unless else "")

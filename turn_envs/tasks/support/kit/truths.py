@@ -42,7 +42,7 @@ def _truth_of(task: CaseTask, ledger: Ledger, job: Job) -> Truth:
 def _terms_of(job: Job) -> dict[str, Any]:
     quantities = [claim for fact in job.request.facts if not fact.claims for claim in claims_for_beliefs(fact)]
     money = {"price": job.price, "other_prices": job.other_prices, "parts": job.price_parts, "wording": job.plan}
-    return {"reasons": job.reasons, "terms": [*job.terms, *quantities], **money}
+    return {"reasons": job.reasons, "terms": [*job.terms, *quantities], "free_ids": job.free_ids, **money}
 
 
 def _write_for(task: CaseTask, ledger: Ledger, job: Job) -> Call | None:
