@@ -3,6 +3,7 @@ from hearing import acts_in, asked
 from overhearing import micro_f1, read_labelled, wins_with_real_wordings
 
 from turn_envs.core.acts import Refuse, Report
+from turn_envs.tasks.support.airline.task import VOCABULARY as AIRLINE
 from turn_envs.tasks.support.retail.wording import VOCABULARY
 from turn_envs.tasks.support.telecom.wording import VOCABULARY as TELECOM
 
@@ -72,3 +73,13 @@ def test_a_plain_refusal_is_heard_whatever_follows_it():
     message = "Our records show it as processed, so I can't change the tent. Once it's delivered, you can ask again."
     assert len(acts_in(message, VOCABULARY, Refuse)) == 1
     assert acts_in("I can't cancel it until you confirm.", VOCABULARY, Refuse) == []
+
+
+@pytest.mark.parametrize("opening", ["I have also", "I've now", "We have just", "I've successfully"])
+def test_each_success_in_a_run_of_reports_is_heard_as_one(opening):
+    text = (
+        f"I have updated the bags on reservation C7KQ6R (the Boston trip). {opening} changed the return flight of "
+        f"reservation L8BL6P. {opening} cancelled reservation B3LL8Z (the Detroit trip)."
+    )
+    reports = [act for act in acts_in(text, AIRLINE) if isinstance(act, Report)]
+    assert [(each.action, each.is_done) for each in reports] == [("bags", True), ("change", True), ("cancel", True)]
