@@ -2,8 +2,8 @@ import pytest
 from hearing import acts_in, asked
 from overhearing import micro_f1, read_labelled, wins_with_real_wordings
 
-from turn_envs.core.acts import Refuse, Report
-from turn_envs.tasks.support.airline.task import VOCABULARY as AIRLINE
+from turn_envs.core.acts import Propose, Refuse, Report
+from turn_envs.tasks.support.airline.wording import VOCABULARY as AIRLINE
 from turn_envs.tasks.support.retail.wording import VOCABULARY
 from turn_envs.tasks.support.telecom.wording import VOCABULARY as TELECOM
 
@@ -83,3 +83,10 @@ def test_each_success_in_a_run_of_reports_is_heard_as_one(opening):
     )
     reports = [act for act in acts_in(text, AIRLINE) if isinstance(act, Report)]
     assert [(each.action, each.is_done) for each in reports] == [("bags", True), ("change", True), ("cancel", True)]
+
+
+def test_a_proposal_may_have_the_very_words_of_a_wish_that_was_put_as_an_order():
+    wish = "Return the kayak paddle, the bath towel set and the jigsaw puzzle from order #W1001575."
+    text = f"I'll r{wish[1:-1]}, with a refund of $146.68. Shall I go ahead?"
+    (proposal,) = acts_in(text, VOCABULARY, Propose, wishes=[wish])
+    assert (proposal.action, proposal.ids, len(proposal.names)) == ("return", {"w1001575"}, 3)

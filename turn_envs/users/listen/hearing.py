@@ -113,7 +113,8 @@ def _without_echoes(message: str, context: Context) -> str:
     for wish in context.wishes:
         said = words(wish)
         if len(message) > len(wish) / 2 and set(said) <= set(words(message)):
-            is_telling = len(said) >= _LONG_WISH or not WORDS["first_person"].isdisjoint(said)
+            is_an_order = len(sentences(wish)) == 1 and "?" not in wish  # any agent would put "I'll" before that
+            is_telling = (len(said) >= _LONG_WISH and not is_an_order) or not WORDS["first_person"].isdisjoint(said)
             while (span := _word_for_word(wish, message)) and is_telling:
                 message = message[: span[0]] + " " * (span[1] - span[0]) + message[span[1] :]
     return message
