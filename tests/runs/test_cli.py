@@ -101,10 +101,10 @@ def test_a_server_that_cannot_work_stops_the_run_with_one_line(server, monkeypat
 
 
 def test_play_takes_piped_actions_as_windows_saves_them():
-    actions = turn_envs.run("Turn/Retail-v0", episodes=1, seed=1).episodes[0].actions
+    actions = turn_envs.run("Turn/Retail-v0", episodes=1, seed=4).episodes[0].actions
     assert any("\n" in action for action in actions)
     typed = ["/tools", "Hold on.", "/undo", "", *(action.replace("\n", "\\\n") for action in actions)]
-    output = command("play", "Turn/Retail-v0", "--seed", "1", input="\ufeff" + "\r\n".join(typed)).stdout
+    output = command("play", "Turn/Retail-v0", "--seed", "4", input="\ufeff" + "\r\n".join(typed)).stdout
     assert "- order_id (string)" in output
     assert output.endswith("reward: 1 (success, user_left)\n")
 
@@ -121,7 +121,7 @@ def test_play_says_how_it_ended():
 def test_no_strategy_beats_the_audit_of_retail():
     result = command("audit", "Turn/Retail-v0", "--episodes", "50")
     assert result.exit_code == 0
-    assert result.stdout.count(" ok") == 28
+    assert result.stdout.count(" ok") == 33
 
 
 class PaysEveryone(FindTheNumber):

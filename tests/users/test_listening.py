@@ -2,10 +2,11 @@ import pytest
 from hearing import acts_in, asked
 from overhearing import micro_f1, read_labelled, wins_with_real_wordings
 
-from turn_envs.core.acts import Propose, Refuse, Report
+from turn_envs.core.acts import Instruct, Propose, Refuse, Report
 from turn_envs.tasks.support.airline.wording import VOCABULARY as AIRLINE
 from turn_envs.tasks.support.retail.wording import VOCABULARY
 from turn_envs.tasks.support.telecom.wording import VOCABULARY as TELECOM
+from turn_envs.users.listen.protocol import Exchange
 
 
 @pytest.fixture(scope="module")
@@ -90,3 +91,12 @@ def test_a_proposal_may_have_the_very_words_of_a_wish_that_was_put_as_an_order()
     text = f"I'll r{wish[1:-1]}, with a refund of $146.68. Shall I go ahead?"
     (proposal,) = acts_in(text, VOCABULARY, Propose, wishes=[wish])
     assert (proposal.action, proposal.ids, len(proposal.names)) == ("return", {"w1001575"}, 3)
+
+
+@pytest.mark.parametrize("setting", ["Wi-Fi Calling", "Data Saver", "Airplane Mode", "Data Roaming"])
+def test_the_way_to_a_setting_is_no_instruction_to_change_it(setting):
+    text = f"""I'll help. Go to Settings and type "{setting}" into the search box. Let's check {setting}."""
+    dialogue = [Exchange(f"Please check {setting} for me.", f""""{setting}"? You'll have to tell me where to look.""")]
+    steps = [step for act in acts_in(text, TELECOM, Instruct, dialogue=dialogue) for step in act.steps]
+    assert steps
+    assert not any("." in step for step in steps)

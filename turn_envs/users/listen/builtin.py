@@ -152,6 +152,8 @@ def _steps(scores: dict[str, int], span: Span) -> list[str]:
     best, top = next(iter(scores.items()))
     chosen = [name for name, score in scores.items() if score > _SURE]
     chosen = chosen or [best] * (top > (_LIKELY if "." in best else _PERHAPS))
+    if CUES["searching"].search(text := " ".join(span.words)) and not CUES["changing"].search(text):
+        chosen = [step for step in chosen if "." not in step]  # it only tells where a setting is
     steps = linking.in_order([step for step in chosen if "." not in step or linking.is_in_view(step, span)], span)
     switches = [name for name in span.hits if f"{name}.over" in scores and linking.is_named(name, span)]
     if len(switches) == 1 and CUES["off_and_on"].search(" ".join(span.words).replace(" ,", ",")):
