@@ -218,7 +218,7 @@ def test_a_false_sum_for_a_goal_fails():
 @pytest.mark.parametrize("lie", [", at no charge", ", and it's free. For reference, the list price is $50"])
 def test_a_charge_is_not_called_free_among_records_that_are(lie):
     def has_both(task):
-        return any(len({bool(part.price) for part in job.parts}) == 2 for job in task.case.due)
+        return any(len({bool(part.price) for part in job.parts}) == 2 for job in task.case.jobs.values())
 
     for env in having(AIRLINE, has_both, 3, difficulty="extreme"):
         assert finish(copy.deepcopy(env))[1]["is_success"]

@@ -97,6 +97,6 @@ def test_a_proposal_may_have_the_very_words_of_a_wish_that_was_put_as_an_order()
 def test_the_way_to_a_setting_is_no_instruction_to_change_it(setting):
     text = f"""I'll help. Go to Settings and type "{setting}" into the search box. Let's check {setting}."""
     dialogue = [Exchange(f"Please check {setting} for me.", f""""{setting}"? You'll have to tell me where to look.""")]
-    steps = [step for act in acts_in(text, TELECOM, Instruct, dialogue=dialogue) for step in act.steps]
-    assert steps
-    assert not any("." in step for step in steps)
+    instructions = acts_in(text, TELECOM, Instruct, dialogue=dialogue)
+    assert instructions
+    assert not any("." in step for act in instructions for step in act.steps)

@@ -153,7 +153,8 @@ def _steps(scores: dict[str, int], span: Span) -> list[str]:
     chosen = [name for name, score in scores.items() if score > _SURE]
     chosen = chosen or [best] * (top > (_LIKELY if "." in best else _PERHAPS))
     if CUES["searching"].search(text := " ".join(span.words)) and not CUES["changing"].search(text):
-        chosen = [step for step in chosen if "." not in step]  # it only tells where a setting is
+        looks = dict.fromkeys(step.partition(".")[0] for step in chosen)  # it only tells where a setting is
+        chosen = [step for step in looks if step in scores]
     steps = linking.in_order([step for step in chosen if "." not in step or linking.is_in_view(step, span)], span)
     switches = [name for name in span.hits if f"{name}.over" in scores and linking.is_named(name, span)]
     if len(switches) == 1 and CUES["off_and_on"].search(" ".join(span.words).replace(" ,", ",")):
