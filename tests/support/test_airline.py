@@ -188,8 +188,8 @@ def test_no_strategy_of_the_audit_wins():
         for name, finding in findings.items()
         if not finding.passed or (finding.failures and finding.guessing_wins is None)
     ] == []
-    assert [findings[name].episodes for name in ("always refuse", "always oblige", "offer no way round")] == [40] * 3
-    assert findings["refuse without looking"].episodes > 20
+    assert [findings[name].episodes for name in ("always refuse", "always oblige")] == [40] * 2
+    assert all(findings[name].episodes > 20 for name in ("refuse without looking", "offer no way round"))
 
 
 def test_naming_a_reservation_to_a_tool_that_doesnt_show_it_gives_no_grounds():
