@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 import signal
+import threading
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,8 @@ from turn_envs.sandbox import engine
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # before datasets is imported, or it would report each load to the hub
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # many tests start a process, and each would compile all anew
-signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores Ctrl-C, and so would its children
+if threading.current_thread() is threading.main_thread():  # which an old xdist's worker may not be
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores Ctrl-C, as would its children
 SHARED_SERVICES = {"containers": "docker", "postgres": "postgres", "real_model": "model"}
 DATA = Path(__file__).parents[2] / "shared" / "data"
 

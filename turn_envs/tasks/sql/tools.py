@@ -20,7 +20,8 @@ from turn_envs.tasks.sql.views import MAX_ROWS, TEXT, shown
 
 QUESTION = "question"
 COSTS = {"get_schema": 1, "describe_column": 0.5, "get_knowledge": 0.5, "execute": 1, "submit": 3, QUESTION: 2}
-_TAG = re.compile(r"<(sql|solution)>((?:[^<]++|<(?!/?\1>))*+)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+# An atomic group, since before Python 3.11.5 a possessive one goes wrong on a lookahead.
+_TAG = re.compile(r"<(sql|solution)>((?>(?:[^<]++|<(?!/?\1>))*))(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _FENCE = re.compile(r"\A```\w*\s|```\Z")
 
 
